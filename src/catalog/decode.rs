@@ -1,0 +1,57 @@
+//! Reads a text file as people save it: any common encoding, any line ends.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// The text of a regular file of at most `limit` bytes, with `\n` line ends.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    // Opening a FIFO would block, so look first.
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(io::Error::other(format!("larger than the limit of {} MiB; split it", limit >> 20)));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    decode(bytes)
+}
+
+/// UTF-8 or UTF-16, with or without a byte order mark; otherwise Windows-1252.
+pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
+    let encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(match bytes[..] {
+        [1..=127, 0, _, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, _, ..] => Some(UTF_16BE),
+        _ => None,
+    });
+    let mut text = match encoding {
+        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
+        None => String::from_utf8(bytes).unwrap_or_else(|error| decode_damaged(error.as_bytes())),
+    };
+    // Some tools pad a file with NULs, or end it with Ctrl-Z.
+    text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
+    if memchr::memchr_iter(0, text.as_bytes()).count() * 100 > text.len() {
+        return Err(io::Error::other("a binary file; save it as UTF-8 text"));
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+    }
+    if text.starts_with('\u{FEFF}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Keeps what is valid UTF-8, so that one stray byte does not garble the rest.
+fn decode_damaged(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    text
+}

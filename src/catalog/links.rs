@@ -1,0 +1,163 @@
+//! Finds the links in a Markdown body, each with the sentence around it.
+
+use std::ops::Range;
+
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
+
+use super::skill::{Link, Origin, Relation};
+use crate::text::{one_line, sentence_around, words};
+
+const SKILL_FILE: &str = "/SKILL.md";
+
+/// Wikilinks, links to notes and sibling folders, and paths to a SKILL.md. Code blocks hold none.
+pub fn find(body: &str) -> Vec<Link> {
+    let mut found: Vec<(Range<usize>, String)> = Vec::new();
+    let mut taken = Vec::new();
+    for (event, span) in Parser::new_ext(body, Options::ENABLE_WIKILINKS).into_offset_iter() {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => taken.push(span),
+            Event::Start(Tag::Link { link_type, dest_url, .. }) => {
+                let is_wikilink = matches!(link_type, LinkType::WikiLink { .. });
+                let target = if is_wikilink { wikilink_target(&dest_url) } else { path_target(&dest_url) };
+                found.extend(target.map(|target| (span.clone(), target)));
+                taken.push(span);
+            }
+            _ => {}
+        }
+    }
+    for (at, _) in body.match_indices(SKILL_FILE) {
+        let next = taken.partition_point(|span| span.end <= at);
+        if !taken.get(next).is_some_and(|span| span.contains(&at)) {
+            let length = body[..at].bytes().rev().take(256).take_while(|&byte| is_path_byte(byte)).count();
+            let span = at - length..at + SKILL_FILE.len();
+            found.extend(path_target(&body[span.clone()]).map(|target| (span, target)));
+        }
+    }
+    found.sort_by_key(|(span, _)| span.start);
+    found.into_iter().map(|(span, target)| link(body, span, target)).collect()
+}
+
+/// Whether a SKILL.md is worth parsing for [`find`]. Most have no link to another skill.
+pub fn may_link_to_skill(body: &str) -> bool {
+    ["[[", "](../", SKILL_FILE].iter().any(|mark| memchr::memmem::find(body.as_bytes(), mark.as_bytes()).is_some())
+}
+
+fn link(body: &str, span: Range<usize>, target: String) -> Link {
+    let sentence = sentence_around(body, span.clone());
+    let required = calls_required(&body[sentence.start..span.start], &body[span.end..sentence.end]);
+    let relation = if required { Relation::DependsOn } else { Relation::Related };
+    Link { target, relation, origin: Origin::Linked, sentence: one_line(&body[sentence]) }
+}
+
+fn is_path_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_./:".contains(&byte)
+}
+
+/// `[[ -f x ]]` and `[["column"]]` are code that was left outside backticks.
+fn wikilink_target(destination: &str) -> Option<String> {
+    let note = destination.split(['#', '^']).next()?.trim_end_matches('\\');
+    let is_title = note.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '@');
+    is_title.then(|| one_line(note.trim().trim_end_matches(".md")))
+}
+
+fn path_target(destination: &str) -> Option<String> {
+    if destination.contains(':') {
+        return None;
+    }
+    let path = destination.split('#').next()?.replace("%20", " ");
+    let sibling_folder =
+        || path.strip_prefix("../").filter(|rest| !rest.rsplit('/').next().is_some_and(|last| last.contains('.')));
+    let target = path.strip_suffix(SKILL_FILE).or_else(|| path.strip_suffix(".md")).or_else(sibling_folder)?;
+    let target = target.trim_start_matches(['.', '/']).trim_end_matches('/');
+    (!target.is_empty() && !target.ends_with("SKILL")).then(|| one_line(target))
+}
+
+/// Whether the text on either side of a link calls it required or says to read it first. A hard edge
+/// is always followed, so anything conditional, negated or merely nearby does not count.
+fn calls_required(before: &str, after: &str) -> bool {
+    if before.trim_start().starts_with('|') {
+        return false;
+    }
+    let lowercase_words = |text: &str| words(text).map(|(_, word)| word.to_lowercase()).collect::<Vec<_>>();
+    let (earlier, later) = (lowercase_words(before), lowercase_words(after));
+    let has = |words: &[String], wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+    let hedges = [
+        "if",
+        "when",
+        "unless",
+        "optional",
+        "optionally",
+        "not",
+        "no",
+        "never",
+        "don",
+        "may",
+        "for",
+        "since",
+        "because",
+    ];
+    if has(&earlier, &hedges)
+        || has(&later, &["if", "when", "unless", "optional", "not"])
+        || before.contains(['不', '如', '若'])
+    {
+        return false;
+    }
+    let (just_before, just_after) = (&earlier[earlier.len().saturating_sub(4)..], &later[..later.len().min(3)]);
+    let opening = &earlier[..earlier.len().min(2)];
+    let needs = ["prerequisite", "prerequisites", "required", "requires"];
+    let is_subject =
+        opening.is_empty() || has(opening, &["this", "it", "prerequisite", "prerequisites", "required", "requires"]);
+    let is_labelled =
+        is_subject && has(&earlier[..earlier.len().min(4)], &needs) && !has(just_before, &["by", "of", "to"]);
+    let is_called = has(just_after, &needs[..3]) && (later.len() == 1 || has(&later[..1], &["is"]));
+    let last_verb = just_before.iter().rposition(|word| ["read", "load", "run", "complete"].contains(&word.as_str()));
+    let says_read = last_verb.is_some_and(|verb| !has(&just_before[verb..], &["before", "then", "after"]));
+    let says_first = has(just_after, &["first", "before", "beforehand"])
+        || has(just_before, &["first"])
+        || has(opening, &["first", "before"]);
+    let in_chinese =
+        ["前置条件", "先阅读", "先读", "先用 Read"].iter().any(|cue| before.contains(cue)) || after.contains("必读");
+    is_labelled || is_called || (says_read && says_first) || in_chinese
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn targets(body: &str, relation: Relation) -> Vec<String> {
+        find(body).into_iter().filter(|link| link.relation == relation).map(|link| link.target).collect()
+    }
+
+    #[test]
+    fn finds_each_kind_of_link_outside_code() {
+        let body = "See [[a note|this]], [[b#part]], [c](../c/SKILL.md), `../d/SKILL.md`, [e](../e/) and [f](f%20g.md).\n\n\
+                    Not [[ -f x ]], `[[code]]` or [web](https://example.com/x/SKILL.md).\n\n```\n[[y]] ../z/SKILL.md\n```";
+        assert_eq!(targets(body, Relation::Related), ["a note", "b", "c", "d", "e", "f g"]);
+    }
+
+    #[test]
+    fn only_a_plain_requirement_is_hard() {
+        for hard in [
+            "Read ../auth/SKILL.md first.",
+            "Before you start, read [auth](../auth/SKILL.md).",
+            "> **PREREQUISITE:** Read `../auth/SKILL.md` for flags. If missing, make it.",
+            "This skill requires [[auth]].",
+            "[[auth]] is required.",
+            "- [[auth]] (required)",
+            "开始前先阅读 [auth](../auth/SKILL.md)。",
+        ] {
+            assert_eq!(targets(hard, Relation::DependsOn), ["auth"], "{hard}");
+        }
+        for soft in [
+            "If you need a token, read ../auth/SKILL.md first.",
+            "Read this before ../auth/SKILL.md.",
+            "This skill is required by [[auth]].",
+            "[[auth]] is not required.",
+            "Good design requires care, as [[auth]] shows.",
+            "[[auth]] requires a browser.",
+            "| Find required logs | [[auth]] |",
+        ] {
+            assert_eq!(targets(soft, Relation::Related), ["auth"], "{soft}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Reads a SKILL.md or a note.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+use super::fields::Fields;
+use super::report::{Flaw, Report};
+use super::skill::{Format, Link, Origin, Relation, Skill};
+use super::{frontmatter, links};
+use crate::text::{one_line, shorten};
+
+/// A note is a map of content from this many links, if it also has few words for each.
+const MAP_LINKS: usize = 5;
+const MAP_WORDS_PER_LINK: usize = 25;
+
+/// A note, and whether its frontmatter describes it as a skill's would.
+pub struct Note {
+    pub skill: Skill,
+    pub is_described: bool,
+}
+
+/// The skill of a folder. Its id is the frontmatter's, else the folder's name.
+pub fn read_skill(path: &Path, text: &str, report: &mut Report) -> Skill {
+    let folder = name_of(path.parent().and_then(Path::file_name));
+    let mut document = frontmatter::parse(text);
+    let has_frontmatter = document.fields.is_some();
+    let keys = document.fields.unwrap_or_default();
+    let fields = Fields::new(&keys);
+    let mut skill = assemble(path, &fields, document.body, Format::Folder);
+    if skill.manifest.id.is_empty() {
+        skill.manifest.id.clone_from(&folder);
+    }
+    if skill.manifest.name.is_empty() {
+        skill.manifest.name.clone_from(&folder);
+    }
+    if !skill.names().any(|name| name == folder) {
+        skill.aliases.push(folder);
+    }
+    if skill.manifest.description.is_empty() {
+        skill.manifest.description = opening(document.body);
+        let (rule, lacking) =
+            if has_frontmatter { ("no-description", "description") } else { ("no-frontmatter", "frontmatter") };
+        let message = format!("no {lacking}, so the opening text stands in; add a `description` between `---` lines");
+        document.flaws.push(Flaw { line: 1, rule, message });
+    }
+    if links::may_link_to_skill(document.body) {
+        skill.links.extend(links::find(document.body));
+    }
+    report.warn(path, document.flaws);
+    skill
+}
+
+/// A note. Its id is its file name without `.md`.
+pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
+    let document = frontmatter::parse(text);
+    let keys = document.fields.unwrap_or_default();
+    let fields = Fields::new(&keys);
+    let mut skill = assemble(path, &fields, document.body, Format::Note);
+    skill.manifest.id = name_of(path.file_stem());
+    if skill.manifest.name.is_empty() {
+        skill.manifest.name = fields.text(&["title"]).unwrap_or_else(|| skill.manifest.id.clone());
+    }
+    skill.aliases = fields.references(&["aliases"]);
+    let is_described = !skill.manifest.description.is_empty();
+    if !is_described {
+        skill.manifest.description = opening(document.body);
+    }
+    let links = links::find(document.body);
+    let is_dense =
+        links.len() >= MAP_LINKS && document.body.split_whitespace().count() <= links.len() * MAP_WORDS_PER_LINK;
+    if is_dense || fields.text(&["type"]).is_some_and(|kind| kind.eq_ignore_ascii_case("moc")) {
+        skill.format = Format::Map;
+    }
+    skill.links.extend(links);
+    let topics = fields.references(&["topics", "up", "parent"]);
+    skill.links.extend(topics.iter().map(|topic| Link::new(topic, Relation::Related, Origin::Inferred)));
+    report.warn(path, document.flaws);
+    Note { skill, is_described }
+}
+
+fn assemble(path: &Path, fields: &Fields<'_>, body: &str, format: Format) -> Skill {
+    let (manifest, links) = (fields.manifest(), fields.guessed_links());
+    Skill { manifest, format, path: path.to_owned(), links, body: body.to_owned(), ..Skill::default() }
+}
+
+fn name_of(name: Option<&OsStr>) -> String {
+    let name = one_line(&name.unwrap_or_default().to_string_lossy());
+    if name.is_empty() { "unnamed".to_owned() } else { name }
+}
+
+/// The first paragraph, else the first heading.
+fn opening(body: &str) -> String {
+    let (mut text, mut heading) = (String::new(), None);
+    for event in Parser::new_ext(&body[..body.floor_char_boundary(8 << 10)], Options::ENABLE_WIKILINKS) {
+        match event {
+            Event::Start(Tag::Paragraph | Tag::Heading { .. }) => text.clear(),
+            Event::Text(part) | Event::Code(part) => text.push_str(&part),
+            Event::SoftBreak | Event::HardBreak => text.push(' '),
+            Event::End(TagEnd::Heading(_)) if heading.is_none() => heading = Some(one_line(&text)),
+            Event::End(TagEnd::Paragraph) if !text.trim().is_empty() => {
+                return shorten(&one_line(&text), 300).into_owned();
+            }
+            _ => {}
+        }
+    }
+    heading.unwrap_or_default()
+}

@@ -1,0 +1,144 @@
+//! Reads the files of a scan into a catalog, in parallel.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::decode::read_text;
+use super::report::{Report, Skip};
+use super::scan::{Found, Kind, Scan, Source};
+use super::skill::{Format, Origin, Skill};
+use super::{identity, json, markdown};
+use crate::error::{Error, Result};
+
+/// Thirty times the largest SKILL.md seen in public repositories.
+pub const MAX_MARKDOWN_BYTES: u64 = 8 << 20;
+pub const MAX_JSON_BYTES: u64 = 256 << 20;
+
+/// Skills with distinct ids, sorted by id, and the account of everything else.
+#[derive(Debug, Default)]
+pub struct Catalog {
+    pub sources: Vec<Source>,
+    pub skills: Vec<Skill>,
+    pub report: Report,
+}
+
+/// What one file gave.
+#[derive(Default)]
+struct Parsed {
+    skills: Vec<Skill>,
+    report: Report,
+    /// A Markdown file that is a note only if its neighbours are.
+    is_doubtful: bool,
+}
+
+impl Catalog {
+    /// Reads every file, calling `on_file` after each. One bad file never stops the others, but a
+    /// required source that yields nothing is an error. The `given` skills join those of the files.
+    pub fn read(scan: Scan, given: Vec<Skill>, on_file: &(dyn Fn() + Sync)) -> Result<Self> {
+        let (mut skills, report) = read_files(&scan, on_file);
+        let fruitful: HashSet<usize> = skills.iter().map(|skill| skill.source).collect();
+        if let Some((_, source)) =
+            scan.sources.iter().enumerate().find(|(at, source)| !source.optional && !fruitful.contains(at))
+        {
+            return Err(empty_source(&source.path, &report));
+        }
+        skills.extend(given.into_iter().map(|skill| Skill { source: scan.sources.len(), ..skill }));
+        Ok(Self::new(scan.sources, skills, report))
+    }
+
+    /// Settles identity among `skills`, of which earlier ones take precedence.
+    pub fn new(sources: Vec<Source>, skills: Vec<Skill>, mut report: Report) -> Self {
+        let skills = identity::settle(skills, &sources, &mut report);
+        Self { sources, skills, report }
+    }
+}
+
+/// The skills of every file in the scan's order, before copies and clashes of id are settled.
+pub fn read_files(scan: &Scan, on_file: &(dyn Fn() + Sync)) -> (Vec<Skill>, Report) {
+    let parsed: Vec<Parsed> = scan.files.par_iter().map(read_file).inspect(|_| on_file()).collect();
+    let mut report = scan.report.clone();
+    let vaults = Vaults::new(&parsed);
+    let is_prose = |file: &Parsed| file.is_doubtful && !file.skills.iter().all(|note| vaults.holds(note));
+    let prose: Vec<bool> = parsed.iter().map(is_prose).collect();
+    let mut skills = Vec::with_capacity(parsed.len());
+    for ((file, found), is_prose) in parsed.into_iter().zip(&scan.files).zip(prose) {
+        if is_prose {
+            report.skip(&found.path, Skip::NotASkill, "a document beside skills, with no description and no wikilinks");
+        } else {
+            skills.extend(file.skills);
+            report.append(file.report);
+        }
+    }
+    (skills, report)
+}
+
+fn read_file(file: &Found) -> Parsed {
+    let mut parsed = Parsed::default();
+    let (path, report) = (&file.path, &mut parsed.report);
+    match read_text(path, if file.kind == Kind::Json { MAX_JSON_BYTES } else { MAX_MARKDOWN_BYTES }) {
+        Err(error) => report.skip(path, Skip::Unreadable, error),
+        Ok(text) if text.trim().is_empty() => {
+            let reason = if file.kind == Kind::SkillFile { Skip::Invalid } else { Skip::NotASkill };
+            report.skip(path, reason, "the file is empty");
+        }
+        Ok(text) => match file.kind {
+            Kind::SkillFile => parsed.skills.push(markdown::read_skill(path, &text, report)),
+            Kind::Json if file.is_named => parsed.skills = json::read_named(path, &text, report),
+            Kind::Json => parsed.skills = json::read_found(path, &text, report),
+            Kind::Note => {
+                let note = markdown::read_note(path, &text, report);
+                // Subagents and slash commands have descriptions too.
+                let is_for_a_host =
+                    path.parent().is_some_and(|folder| folder.ends_with("agents") || folder.ends_with("commands"));
+                parsed.is_doubtful = !file.is_named && (!note.is_described || is_for_a_host);
+                parsed.skills.push(note.skill);
+            }
+        },
+    }
+    for skill in &mut parsed.skills {
+        skill.source = file.source;
+    }
+    parsed
+}
+
+/// Tells notes from the ordinary documents of a repository of skills.
+struct Vaults<'a> {
+    sources_with_skills: HashSet<usize>,
+    folders_with_wikilinks: HashSet<&'a Path>,
+}
+
+impl<'a> Vaults<'a> {
+    fn new(parsed: &'a [Parsed]) -> Self {
+        let (notes, skills): (Vec<&Skill>, Vec<&Skill>) = parsed
+            .iter()
+            .flat_map(|file| &file.skills)
+            .partition(|skill| matches!(skill.format, Format::Note | Format::Map));
+        let has_wikilink =
+            |note: &&Skill| note.links.iter().any(|link| link.origin == Origin::Linked && link.sentence.contains("[["));
+        Self {
+            sources_with_skills: skills.iter().map(|skill| skill.source).collect(),
+            folders_with_wikilinks: notes
+                .into_iter()
+                .filter(has_wikilink)
+                .filter_map(|note| note.path.parent())
+                .collect(),
+        }
+    }
+
+    fn holds(&self, note: &Skill) -> bool {
+        !self.sources_with_skills.contains(&note.source)
+            || note.path.parent().is_some_and(|folder| self.folders_with_wikilinks.contains(folder))
+    }
+}
+
+fn empty_source(path: &Path, report: &Report) -> Error {
+    let within = report.skipped.iter().filter(|skipped| skipped.path.starts_with(path));
+    let detail = match within.min_by_key(|skipped| skipped.reason) {
+        Some(skipped) if skipped.path == path => skipped.detail.clone(),
+        Some(skipped) if skipped.reason.is_problem() => skipped.to_string(),
+        _ => "it should hold SKILL.md folders, JSON manifests or Markdown notes".to_owned(),
+    };
+    Error::EmptySource { path: path.to_owned(), detail }
+}

@@ -1,0 +1,107 @@
+//! The account of every file that did not become a skill, or did with a flaw.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize, Serializer};
+
+/// What reading a catalog met besides skills.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Report {
+    pub skipped: Vec<Skipped>,
+    pub warnings: Vec<Warning>,
+}
+
+/// A file, or an entry of one, that was left out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skipped {
+    #[serde(serialize_with = "lossy_path")]
+    pub path: PathBuf,
+    pub reason: Skip,
+    /// The cause and its remedy, where the reason does not say it all.
+    pub detail: String,
+}
+
+/// Why something was left out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Skip {
+    Unreadable,
+    Invalid,
+    Copy,
+    Shadowed,
+    NotASkill,
+}
+
+/// A flaw in a file that was indexed all the same.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Warning {
+    #[serde(serialize_with = "lossy_path")]
+    pub path: PathBuf,
+    pub line: usize,
+    /// A short name for the kind of flaw, such as `invalid-yaml`.
+    pub rule: String,
+    pub message: String,
+}
+
+/// A [`Warning`] from a parser, which does not know the path.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Flaw {
+    pub line: usize,
+    pub rule: &'static str,
+    pub message: String,
+}
+
+impl Report {
+    pub fn skip(&mut self, path: &Path, reason: Skip, detail: impl fmt::Display) {
+        self.skipped.push(Skipped { path: path.to_owned(), reason, detail: detail.to_string() });
+    }
+
+    pub fn warn(&mut self, path: &Path, flaws: impl IntoIterator<Item = Flaw>) {
+        let located =
+            |Flaw { line, rule, message }| Warning { path: path.to_owned(), line, rule: rule.to_owned(), message };
+        self.warnings.extend(flaws.into_iter().map(located));
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.skipped.extend(other.skipped);
+        self.warnings.extend(other.warnings);
+    }
+}
+
+impl Skip {
+    /// Whether the user has something to mend.
+    pub fn is_problem(self) -> bool {
+        matches!(self, Self::Unreadable | Self::Invalid)
+    }
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unreadable => "unreadable",
+            Self::Invalid => "invalid",
+            Self::Copy => "a copy",
+            Self::Shadowed => "shadowed",
+            Self::NotASkill => "not a skill",
+        })
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}: {}", self.path.display(), self.reason, self.detail)
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}: {}", self.path.display(), self.line, self.message)
+    }
+}
+
+/// serde refuses a path that is not UTF-8, and one odd file name must not fail a whole index.
+pub(super) fn lossy_path<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}

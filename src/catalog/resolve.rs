@@ -1,0 +1,96 @@
+//! Finds the skill that a name refers to, and the siblings that a body mentions.
+
+use std::path::Path;
+
+use foldhash::{HashMap, HashSet};
+
+use super::skill::{Link, Origin, Relation, Skill};
+use crate::text::{Cue, name_key, names, one_line, sentence_around};
+
+/// More skills than this under one name are not told apart.
+const MAX_NAMESAKES: usize = 64;
+
+/// The names of a catalog's skills.
+pub struct Resolver<'a> {
+    skills: &'a [Skill],
+    by_key: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(skills: &'a [Skill]) -> Self {
+        let mut by_key = HashMap::<String, Vec<usize>>::default();
+        for (at, skill) in skills.iter().enumerate() {
+            for name in skill.names() {
+                let namesakes = by_key.entry(name_key(name)).or_default();
+                if namesakes.last() != Some(&at) && (namesakes.len() < MAX_NAMESAKES || name == skill.id()) {
+                    namesakes.push(at);
+                }
+            }
+        }
+        Self { skills, by_key }
+    }
+
+    /// The skill that `link` of the skill at `from` leads to. `category/x` and `plugin:x` may mean `x`,
+    /// and of several skills with the name it is the nearest.
+    pub fn resolve(&self, from: usize, link: &Link) -> Option<usize> {
+        let (name, _) = link.name_and_range();
+        let last_part = name.rsplit(['/', ':']).next().unwrap_or(name);
+        let found = [link.target.as_str(), name, last_part]
+            .into_iter()
+            .find_map(|spelling| self.nearest(from, spelling, name))?;
+        let is_sibling = self.skills[found].source == self.skills[from].source;
+        (link.origin != Origin::Inferred || is_sibling).then_some(found)
+    }
+
+    /// A link for each sibling that the body of the skill at `from` names.
+    pub fn mentions(&self, from: usize) -> Vec<Link> {
+        let body = &self.skills[from].body;
+        let mut seen = HashSet::from_iter([from]);
+        let mut key = String::new();
+        let mut links = Vec::new();
+        for name in names(body).filter(|name| name.cue != Cue::Bare) {
+            let text = name.text.rsplit(':').next().unwrap_or(name.text);
+            // The same as `name_key`, without allocating for each of millions of identifiers.
+            key.clear();
+            key.extend(text.chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() }));
+            if !self.by_key.contains_key(&key) {
+                continue;
+            }
+            let mut link = Link::new(text, Relation::Related, Origin::Inferred);
+            if self.resolve(from, &link).is_some_and(|target| seen.insert(target)) {
+                link.sentence = one_line(&body[sentence_around(body, name.offset..name.offset + name.text.len())]);
+                links.push(link);
+            }
+        }
+        links
+    }
+
+    fn nearest(&self, from: usize, spelling: &str, written: &str) -> Option<usize> {
+        let origin = &self.skills[from];
+        let closeness = |&at: &usize| {
+            let skill = &self.skills[at];
+            let is_at_path = written.contains('/')
+                && [skill.path.parent(), Some(&skill.path.with_extension(""))]
+                    .iter()
+                    .flatten()
+                    .any(|path| path.ends_with(written));
+            let was_id = skill.id() == spelling || skill.aliases.iter().any(|alias| alias == spelling);
+            (
+                is_at_path,
+                was_id,
+                at != from,
+                shared_depth(&origin.path, &skill.path),
+                skill.id() == spelling,
+                std::cmp::Reverse(at),
+            )
+        };
+        match self.by_key.get(&name_key(spelling))?[..] {
+            [only] => Some(only),
+            ref several => several.iter().copied().max_by_key(closeness),
+        }
+    }
+}
+
+fn shared_depth(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,60 @@
+//! Arguments and printing. Each command has a module with its `Args` and its `run`.
+
+mod audit;
+mod catalog_args;
+mod host;
+mod ingest;
+mod mcp;
+mod print;
+mod query;
+mod render;
+mod schema;
+mod support;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Hands an AI coding CLI the few installed skills that fit each prompt.
+#[derive(Parser)]
+#[command(name = "asf", version, arg_required_else_help = true, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Ingest(ingest::Args),
+    Query(query::Args),
+    #[command(flatten)]
+    Host(host::Command),
+    #[command(flatten)]
+    Mcp(mcp::Command),
+    #[command(flatten)]
+    Audit(audit::Command),
+    Schema(schema::Args),
+    #[command(flatten)]
+    Support(support::Command),
+}
+
+/// The whole executable.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Ingest(args) => ingest::run(args),
+        Command::Query(args) => query::run(args),
+        Command::Host(command) => host::run(command),
+        Command::Mcp(command) => mcp::run(command),
+        Command::Audit(command) => audit::run(command),
+        Command::Schema(args) => schema::run(args),
+        Command::Support(command) => support::run(command),
+    };
+    outcome.unwrap_or_else(|error| {
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        print::message(format_args!("error: {error:#}"));
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,1 @@
+//! One module per host: where its skills are, its events, its install plan. Knows no scoring.

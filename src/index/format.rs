@@ -1,0 +1,162 @@
+//! The layout of the index file. docs/formats.md describes it; all numbers are little-endian.
+
+use zerocopy::little_endian::{U16, U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::catalog::{Edge, Origin, Relation};
+
+pub const MAGIC: [u8; 8] = *b"asfindex";
+pub const FORMAT_VERSION: u32 = 1;
+/// A posting has 20 bits for the skill.
+pub const MAX_SKILLS: usize = 1 << 20;
+
+/// The parts of the file, in order: what a prompt needs comes first.
+#[derive(Clone, Copy)]
+pub enum Section {
+    /// JSON: the sources and their fingerprint.
+    Meta,
+    /// fst: a name to its skill.
+    Names,
+    /// fst: a term to the position of its list in `Postings`.
+    Terms,
+    /// For each term: the list's length, how many summaries hold the term, then its postings, best first.
+    Postings,
+    /// One [`Facts`] for each skill.
+    Facts,
+    /// Table: each skill's id, in order.
+    Ids,
+    /// Table: each skill's [`StoredEdge`]s.
+    Edges,
+    /// Table: the [`CardField`]s of each skill.
+    Cards,
+    /// Table: the rest of each skill, as JSON.
+    Details,
+    /// JSON: the skipped files and warnings.
+    Report,
+}
+
+pub const SECTIONS: usize = Section::Report as usize + 1;
+
+/// The rows that each skill has in [`Section::Cards`]. Lists hold an item to a line.
+#[derive(Clone, Copy)]
+pub enum CardField {
+    Description,
+    Path,
+    Inputs,
+    Outputs,
+    /// Prerequisites that this index does not hold.
+    Missing,
+}
+
+pub const CARD_FIELDS: usize = CardField::Missing as usize + 1;
+
+#[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub struct Header {
+    pub magic: [u8; 8],
+    pub format: U32,
+    pub analyzer: U32,
+    /// CRC-32 of everything after this field.
+    pub checksum: U32,
+    /// The offset at which each section ends and the next begins.
+    pub ends: [U64; SECTIONS],
+}
+
+pub const CHECKED_FROM: usize = std::mem::offset_of!(Header, ends);
+
+/// What reranking and budgeting need of a skill.
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub struct Facts {
+    /// The summed rarity of its name's words, in tenths.
+    pub name_weight: U16,
+    /// The same for its name and description together.
+    pub summary_weight: U16,
+    /// The estimated tokens of its input schema.
+    pub schema_tokens: U16,
+    pub flags: u8,
+}
+
+impl Facts {
+    pub const MANUAL_ONLY: u8 = 1;
+    pub const CAN_TAG_ALONG: u8 = 2;
+    pub const HAS_BODY: u8 = 4;
+
+    pub fn has(self, flag: u8) -> bool {
+        self.flags & flag != 0
+    }
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub struct StoredEdge {
+    pub target: U32,
+    pub relation: u8,
+    pub origin: u8,
+}
+
+impl StoredEdge {
+    pub fn edge(self) -> Edge {
+        let relations = [Relation::DependsOn, Relation::ConflictsWith, Relation::SimilarTo, Relation::FeedsInto];
+        let origins = [Origin::Declared, Origin::Linked, Origin::Typed];
+        Edge {
+            relation: relations
+                .into_iter()
+                .find(|&relation| relation as u8 == self.relation)
+                .unwrap_or(Relation::Related),
+            origin: origins.into_iter().find(|&origin| origin as u8 == self.origin).unwrap_or(Origin::Inferred),
+        }
+    }
+}
+
+/// A [`Hit`] in the high 12 bits and a skill in the low 20, so that postings sort by impact.
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub struct Posting(pub U32);
+
+impl Posting {
+    pub fn pack(skill: u32, hit: Hit) -> u32 {
+        u32::from(hit.0) << 20 | skill
+    }
+
+    /// Sorts packed postings by falling impact, and equal ones by skill.
+    pub fn rank(packed: u32) -> u32 {
+        packed ^ (u32::MAX << 20)
+    }
+
+    pub fn skill(self) -> usize {
+        self.0.get() as usize % MAX_SKILLS
+    }
+
+    pub fn hit(self) -> Hit {
+        Hit((self.0.get() >> 20) as u16)
+    }
+}
+
+/// How a skill holds a term: ten bits of BM25F impact, and whether it is in the name and the description.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Hit(u16);
+
+impl Hit {
+    /// Impacts are stored in steps of this size.
+    pub const STEP: f32 = 0.005;
+
+    pub fn new(impact: f32, in_name: bool, in_description: bool) -> Self {
+        let steps = ((impact / Self::STEP + 0.5) as u16).clamp(1, 1023);
+        Self(steps << 2 | u16::from(in_name) << 1 | u16::from(in_description))
+    }
+
+    /// BM25F's term-frequency factor; zero where the skill lacks the term.
+    pub fn impact(self) -> f32 {
+        f32::from(self.0 >> 2) * Self::STEP
+    }
+
+    pub fn in_name(self) -> bool {
+        self.0 & 2 != 0
+    }
+
+    /// Whether the term is in the name or the description.
+    pub fn in_summary(self) -> bool {
+        self.0 & 3 != 0
+    }
+}

@@ -1,0 +1,5 @@
+//! The `asf` executable.
+
+fn main() -> std::process::ExitCode {
+    asf::main()
+}

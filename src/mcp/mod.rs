@@ -1,0 +1,1 @@
+//! The MCP server, client and gateway: the only async code.

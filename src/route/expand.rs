@@ -1,0 +1,171 @@
+//! Stage 3: walks the graph from the matches, within the budget.
+
+use foldhash::{HashMap, HashSet};
+
+use super::answer::{Caveat, Reason};
+use super::library::{Library, SkillNumber};
+use super::query::Query;
+use crate::catalog::{Edge, Relation};
+use crate::index::Facts;
+use crate::text::estimate_tokens;
+
+/// What a list spends on each entry besides its id and description.
+const ENTRY_TOKENS: usize = 3;
+
+/// A skill in the bundle.
+#[derive(Debug, Clone, Copy)]
+pub struct Member {
+    pub skill: SkillNumber,
+    pub reason: Reason,
+    pub via: Option<SkillNumber>,
+    pub caveat: Option<Caveat>,
+    /// Which match it goes with.
+    group: usize,
+}
+
+/// A bundle that is closed under `depends_on` after every step.
+pub struct Bundle<'a> {
+    library: &'a Library,
+    query: &'a Query<'a>,
+    caveat_of: &'a dyn Fn(SkillNumber) -> Option<Caveat>,
+    members: Vec<Member>,
+    present: HashSet<SkillNumber>,
+    /// The skills that members conflict with or are similar to.
+    rivals: HashMap<SkillNumber, Relation>,
+    places: usize,
+    pub tokens: usize,
+}
+
+impl<'a> Bundle<'a> {
+    pub fn new(
+        library: &'a Library,
+        query: &'a Query<'a>,
+        caveat_of: &'a dyn Fn(SkillNumber) -> Option<Caveat>,
+    ) -> Self {
+        Self {
+            library,
+            query,
+            caveat_of,
+            members: Vec::new(),
+            present: HashSet::default(),
+            rivals: HashMap::default(),
+            places: 0,
+            tokens: 0,
+        }
+    }
+
+    /// Gives each match a place, best first, while places and budget last.
+    pub fn add_matches(&mut self, matches: impl Iterator<Item = SkillNumber>) {
+        for skill in matches {
+            if self.places < self.query.max_skills && self.try_add(skill, Reason::Match, None) {
+                self.places += 1;
+            }
+        }
+    }
+
+    /// Follows soft edges breadth first to `bearing`, the skills that have some bearing on the task.
+    pub fn add_neighbours(&mut self, bearing: &[SkillNumber]) {
+        let mut next = 0;
+        while self.places < self.query.max_skills
+            && let Some(&from) = self.members.get(next)
+        {
+            next += 1;
+            for &skill in bearing {
+                if self.places < self.query.max_skills
+                    && let Some(reason) = self.soft_reason(from.skill, skill)
+                    && self.try_add(skill, reason, Some(from))
+                {
+                    self.places += 1;
+                }
+            }
+        }
+    }
+
+    /// Pins take no place.
+    pub fn add_pinned(&mut self, pinned: impl Iterator<Item = SkillNumber>) {
+        for skill in pinned {
+            self.try_add(skill, Reason::Pinned, None);
+        }
+    }
+
+    /// The best match first, each match followed by what it brought in.
+    pub fn finish(mut self) -> Vec<Member> {
+        self.members.sort_by_key(|member| member.group);
+        self.members
+    }
+
+    fn soft_reason(&self, from: SkillNumber, to: SkillNumber) -> Option<Reason> {
+        let is_flow = |edge: Edge| edge.relation == Relation::FeedsInto;
+        if self.present.contains(&to) || !self.library.facts(to).has(Facts::CAN_TAG_ALONG) {
+            None
+        } else if self.library.edge(from, to, is_flow).or_else(|| self.library.edge(to, from, is_flow)).is_some() {
+            Some(Reason::Flow)
+        } else {
+            self.library.edge(from, to, |edge| edge.relation == Relation::Related).map(|_| Reason::Related)
+        }
+    }
+
+    /// Adds the skill with all its prerequisites, or nothing. Only the first may exceed the budget.
+    fn try_add(&mut self, skill: SkillNumber, reason: Reason, via: Option<Member>) -> bool {
+        if self.present.contains(&skill) || self.rivalry(skill).is_some() {
+            return false;
+        }
+        let group = via.map_or(self.members.len(), |via| via.group);
+        let mut newcomers = vec![Member { skill, reason, via: via.map(|via| via.skill), caveat: None, group }];
+        let mut seen = HashSet::from_iter([skill]);
+        let (mut next, mut tokens) = (0, self.tokens);
+        while let Some(&Member { skill, .. }) = newcomers.get(next) {
+            next += 1;
+            tokens += self.cost(skill);
+            if tokens > self.query.budget && !self.members.is_empty() {
+                return false;
+            }
+            let needed = self
+                .library
+                .prerequisites(skill)
+                .flatten()
+                .filter(|needed| !self.present.contains(needed) && seen.insert(*needed));
+            newcomers.extend(needed.map(|needed| Member {
+                skill: needed,
+                reason: Reason::DependsOn,
+                via: Some(skill),
+                caveat: None,
+                group,
+            }));
+        }
+        self.tokens = tokens;
+        newcomers.into_iter().for_each(|member| self.admit(member));
+        true
+    }
+
+    fn admit(&mut self, member: Member) {
+        let conflicts = self.rivalry(member.skill) == Some(Relation::ConflictsWith);
+        let caveat = (self.caveat_of)(member.skill).or(conflicts.then_some(Caveat::InConflict));
+        for (rival, relation) in exclusions(self.library, member.skill) {
+            let known = self.rivals.entry(rival).or_insert(relation);
+            *known = relation.min(*known);
+        }
+        self.present.insert(member.skill);
+        self.members.push(Member { caveat, ..member });
+    }
+
+    /// How the skill excludes a member, whichever of the two declared it.
+    fn rivalry(&self, skill: SkillNumber) -> Option<Relation> {
+        let own = exclusions(self.library, skill).filter(|(rival, _)| self.present.contains(rival));
+        own.map(|(_, relation)| relation).chain(self.rivals.get(&skill).copied()).min()
+    }
+
+    /// Paths are left out, so that the answer does not depend on where the catalog lies.
+    fn cost(&self, skill: SkillNumber) -> usize {
+        let schema = if self.query.counts_schemas { self.library.facts(skill).schema_tokens.get() } else { 0 };
+        ENTRY_TOKENS
+            + estimate_tokens(self.library.id(skill))
+            + estimate_tokens(self.library.card(skill).description)
+            + usize::from(schema)
+    }
+}
+
+fn exclusions(library: &Library, skill: SkillNumber) -> impl Iterator<Item = (SkillNumber, Relation)> {
+    let relations = library.edges(skill).map(|(target, edge)| (target, edge.relation));
+    relations.filter(|(_, relation)| matches!(relation, Relation::ConflictsWith | Relation::SimilarTo))
+}

@@ -1,0 +1,87 @@
+//! Several indexes read as one, so that a project's few skills need no rebuild of the user's many.
+
+use crate::catalog::{Edge, Relation};
+use crate::index::{Card, Facts, Index};
+use crate::text::name_key;
+
+/// A skill's number across all layers. Within a layer, numbers follow the order of ids.
+pub type SkillNumber = usize;
+
+/// Indexes in order of precedence: a skill is hidden by one with the same id in an earlier layer.
+#[derive(Debug, Clone)]
+pub struct Library {
+    layers: Vec<Index>,
+}
+
+impl Library {
+    pub fn new(layers: Vec<Index>) -> Self {
+        Self { layers }
+    }
+
+    pub fn len(&self) -> usize {
+        self.layers.iter().map(Index::len).sum()
+    }
+
+    /// Each layer with the number of its first skill.
+    pub fn layers(&self) -> impl Iterator<Item = (SkillNumber, &Index)> {
+        self.layers.iter().scan(0, |next, layer| Some((std::mem::replace(next, *next + layer.len()), layer)))
+    }
+
+    /// The skill's layer and its position there.
+    pub fn locate(&self, skill: SkillNumber) -> (&Index, usize) {
+        let (first, layer) =
+            self.layers().take_while(|&(first, _)| first <= skill).last().expect("a skill has a layer");
+        (layer, skill - first)
+    }
+
+    pub fn position(&self, id: &str) -> Option<SkillNumber> {
+        self.layers().find_map(|(first, layer)| Some(first + layer.position(id)?))
+    }
+
+    /// The skill with this id, else the one that answers to it as a name.
+    pub fn named(&self, name: &str) -> Option<SkillNumber> {
+        let key = name_key(name);
+        let found = self.layers().find_map(|(first, layer)| Some(first + layer.named(&key)?))?;
+        Some(self.position(name).unwrap_or_else(|| self.visible(found)))
+    }
+
+    /// The skill itself, or the one that hides it.
+    pub fn visible(&self, skill: SkillNumber) -> SkillNumber {
+        let mut earlier = self.layers().take_while(|(first, layer)| first + layer.len() <= skill);
+        earlier.find_map(|(first, layer)| Some(first + layer.position(self.id(skill))?)).unwrap_or(skill)
+    }
+
+    pub fn id(&self, skill: SkillNumber) -> &str {
+        let (layer, at) = self.locate(skill);
+        layer.id(at)
+    }
+
+    pub fn facts(&self, skill: SkillNumber) -> Facts {
+        let (layer, at) = self.locate(skill);
+        layer.facts(at)
+    }
+
+    pub fn card(&self, skill: SkillNumber) -> Card<'_> {
+        let (layer, at) = self.locate(skill);
+        layer.card(at)
+    }
+
+    /// The edges within the skill's own layer.
+    pub fn edges(&self, skill: SkillNumber) -> impl Iterator<Item = (SkillNumber, Edge)> {
+        let (layer, at) = self.locate(skill);
+        layer.edges(at).map(move |(target, edge)| (skill - at + target, edge))
+    }
+
+    /// The strongest edge from one skill to another that `accepts` takes.
+    pub fn edge(&self, from: SkillNumber, to: SkillNumber, accepts: impl Fn(Edge) -> bool) -> Option<Edge> {
+        self.edges(from).find(|&(target, edge)| target == to && accepts(edge)).map(|(_, edge)| edge)
+    }
+
+    /// What the skill depends on, in any layer; or the name of a prerequisite that no layer holds.
+    pub fn prerequisites(&self, skill: SkillNumber) -> impl Iterator<Item = Result<SkillNumber, &str>> {
+        let is_hard = |&(_, edge): &(_, Edge)| edge.relation == Relation::DependsOn;
+        let near = self.edges(skill).take_while(is_hard).map(|(target, _)| Ok(self.visible(target)));
+        let elsewhere = |name| self.named(name).or_else(|| self.named(name.rsplit(['/', ':']).next()?)).ok_or(name);
+        near.chain(self.card(skill).missing.lines().map(elsewhere))
+    }
+}

@@ -1,0 +1,64 @@
+//! The skills that a task asks for, or refuses, by name.
+
+use super::library::{Library, SkillNumber};
+use super::terms::Terms;
+use crate::text::{Cue, names, terms_of, words};
+
+/// A bare word names a skill from this idf among skills in general.
+const RARE: f32 = 6.5;
+
+#[derive(Debug, Default)]
+pub struct Naming {
+    /// With the offset of the name, in the order of the task.
+    pub asked: Vec<(SkillNumber, usize)>,
+    pub refused: Vec<SkillNumber>,
+}
+
+impl Naming {
+    pub fn new(task: &str, terms: &Terms<'_>, library: &Library) -> Self {
+        let mut naming = Self::default();
+        for name in names(task) {
+            let Some(skill) = library.named(name.text) else { continue };
+            if name.cue == Cue::Bare && !is_rare(name.text, terms) {
+                continue;
+            }
+            if is_refusal(&task[..name.offset]) {
+                naming.refused.push(skill);
+            } else if naming.offset_of(skill).is_none() {
+                naming.asked.push((skill, name.offset));
+            }
+        }
+        naming.asked.retain(|(skill, _)| !naming.refused.contains(skill));
+        naming
+    }
+
+    pub fn offset_of(&self, skill: SkillNumber) -> Option<usize> {
+        self.asked.iter().find(|&&(asked, _)| asked == skill).map(|&(_, offset)| offset)
+    }
+}
+
+fn is_rare(word: &str, terms: &Terms<'_>) -> bool {
+    let mut rare = None;
+    terms_of(word, |text, _| {
+        rare.get_or_insert_with(|| terms.terms.iter().any(|term| term.text == text && term.rarity >= RARE));
+    });
+    rare == Some(true)
+}
+
+/// Whether the words just before a name turn it down: "without x", "don't use the x skill", "instead of x".
+fn is_refusal(before: &str) -> bool {
+    let near = &before[before.ceil_char_boundary(before.len().saturating_sub(60))..];
+    let clause = near.rsplit(['.', ',', ';', '!', '?', '\n', '，', '。']).next().unwrap_or(near).to_lowercase();
+    let fillers = [
+        "the", "a", "use", "using", "with", "load", "loading", "run", "running", "invoke", "invoking", "call",
+        "calling", "need", "want", "to", "skill",
+    ];
+    let telling: Vec<&str> = words(&clause).map(|(_, word)| word).filter(|word| !fillers.contains(word)).collect();
+    match telling[..] {
+        [.., "why", "not"] => false,
+        [.., "not" | "no" | "never" | "without" | "avoid" | "skip" | "except" | "dont"] => true,
+        [.., "don", "t"] | [.., "instead", "of"] | [.., "rather" | "other", "than"] => true,
+        [.., last] => ["不要用", "不要使用", "不用", "别用"].iter().any(|cue| last.ends_with(cue)),
+        [] => false,
+    }
+}

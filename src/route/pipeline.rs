@@ -1,0 +1,239 @@
+//! One task's way through the stages.
+
+use std::time::Instant;
+
+use super::answer::{Answer, Caveat, Entry, Ranked, Timings};
+use super::decide::Confidence;
+use super::expand::{Bundle, Member};
+use super::explain::{Explanation, earnings};
+use super::library::{Library, SkillNumber};
+use super::naming::Naming;
+use super::plan::{Mention, plan};
+use super::prompt::{NotATask, task_of};
+use super::query::Query;
+use super::recall::{Candidate, Recalled, recall};
+use super::rerank::{self, rerank};
+use super::terms::Terms;
+use crate::index::Facts;
+use crate::tuning::tuning;
+
+const RANKED: usize = 10;
+
+/// A task after stage 1. Stage 2 is a call of its own, so that a caller can replace it.
+pub struct Pipeline<'a> {
+    library: &'a Library,
+    query: &'a Query<'a>,
+    not_a_task: Option<NotATask>,
+    terms: Terms<'a>,
+    naming: Naming,
+    recalled: Recalled,
+    started: Instant,
+    recalled_at: Instant,
+}
+
+/// Why asf speaks or stays silent.
+#[derive(Clone, Copy)]
+enum Verdict {
+    NotATask(NotATask),
+    NoMatch,
+    Search,
+    Named,
+    Judged { confidence: Confidence, needed: f32 },
+}
+
+impl<'a> Pipeline<'a> {
+    pub fn recall(library: &'a Library, query: &'a Query<'a>) -> Self {
+        let started = Instant::now();
+        let (task, not_a_task) = task_of(query.task);
+        let terms = Terms::new(&task, library);
+        let naming = Naming::new(&task, &terms, library);
+        let named: Vec<_> = naming.asked.iter().map(|&(skill, _)| skill).collect();
+        let recalled = recall(&terms, library.len(), &named);
+        Self { library, query, not_a_task, terms, naming, recalled, started, recalled_at: Instant::now() }
+    }
+
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.recalled.candidates
+    }
+
+    pub fn rerank(&self) -> Vec<Candidate> {
+        rerank(&self.recalled, &self.terms, self.library)
+    }
+
+    /// Everything after stage 2, given the rescored candidates in any order.
+    pub fn finish(self, reranked: Vec<Candidate>) -> Answer {
+        let ranking = self.rank(reranked);
+        let mut warnings = Vec::new();
+        let usable = self.usable(&ranking, &mut warnings);
+        let verdict = self.judge(usable.first());
+        let ranked_at = Instant::now();
+
+        let (members, tokens) = self.expand(if verdict.speaks() { &usable } else { &[] });
+        let bundle = members.iter().map(|member| self.entry(member, &mut warnings)).collect();
+        if tokens > self.query.budget {
+            warnings.push(format!(
+                "the best match and its prerequisites take {tokens} tokens, over the budget of {}",
+                self.query.budget
+            ));
+        }
+        let expanded_at = Instant::now();
+
+        let mentions = members
+            .iter()
+            .map(|member| Mention { skill: member.skill, offset: self.offset_of(member.skill, &ranking) });
+        let plan = plan(mentions.collect(), self.library, &mut warnings);
+        let ranking = &ranking[..ranking.len().min(RANKED)];
+        let explanation = self.query.explains.then(|| Explanation {
+            verdict: verdict.describe(),
+            earnings: ranking.iter().map(|candidate| earnings(candidate, &self.recalled, &self.terms)).collect(),
+        });
+        let ranking = ranking
+            .iter()
+            .map(|found| Ranked { id: self.library.id(found.skill).to_owned(), score: found.score })
+            .collect();
+        let timings = timings([self.started, self.recalled_at, ranked_at, expanded_at, Instant::now()]);
+        Answer { ranking, bundle, plan, tokens, warnings, timings, explanation }
+    }
+
+    /// Best first, with the skills that the task names in front and those that it refuses gone.
+    fn rank(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+        candidates.retain(|candidate| !self.naming.refused.contains(&candidate.skill));
+        let best = candidates.iter().map(|candidate| candidate.score).fold(1.0, f32::max);
+        for candidate in candidates.iter_mut().filter(|candidate| self.naming.offset_of(candidate.skill).is_some()) {
+            candidate.score = best + candidate.score.max(0.0) / 10.0 + 0.01;
+        }
+        candidates.sort_unstable_by(|a, b| {
+            b.score.total_cmp(&a.score).then_with(|| self.library.id(a.skill).cmp(self.library.id(b.skill)))
+        });
+        let is_offered = |candidate: &Candidate| {
+            self.library.visible(candidate.skill) == candidate.skill && !self.is_muted(candidate.skill)
+        };
+        candidates.into_iter().filter(is_offered).take(rerank::KEPT).collect()
+    }
+
+    /// The ranking without manual-only skills, unless a search asks for one by name. Where one leads,
+    /// the task is about that skill, and a hook offers no lookalike.
+    fn usable(&self, ranking: &[Candidate], warnings: &mut Vec<String>) -> Vec<Candidate> {
+        let is_search = self.query.sensitivity.is_none();
+        let is_withheld = |candidate: &Candidate| {
+            let is_asked_for = is_search && self.naming.offset_of(candidate.skill).is_some();
+            self.library.facts(candidate.skill).has(Facts::MANUAL_ONLY) && !is_asked_for
+        };
+        let mut floor = f32::NEG_INFINITY;
+        if let Some(best) = ranking.first().filter(|best| is_withheld(best)) {
+            warnings.push(format!(
+                "`{}` matches best but is manual-only (disable-model-invocation)",
+                self.library.id(best.skill)
+            ));
+            if !is_search {
+                floor = best.score * 0.9;
+            }
+        }
+        ranking.iter().filter(|candidate| !is_withheld(candidate) && candidate.score >= floor).copied().collect()
+    }
+
+    fn judge(&self, best: Option<&Candidate>) -> Verdict {
+        match (self.query.sensitivity, self.not_a_task, best) {
+            (Some(_), Some(why), _) => Verdict::NotATask(why),
+            (_, _, None) => Verdict::NoMatch,
+            (None, ..) => Verdict::Search,
+            (.., Some(best)) if self.naming.offset_of(best.skill).is_some() => Verdict::Named,
+            (Some(sensitivity), None, Some(best)) => Verdict::Judged {
+                confidence: Confidence::new(self.recalled.hits(best), &self.terms),
+                needed: Confidence::needed(sensitivity),
+            },
+        }
+    }
+
+    fn expand(&self, usable: &[Candidate]) -> (Vec<Member>, usize) {
+        let caveat_of = |skill| self.caveat_of(skill);
+        let mut bundle = Bundle::new(self.library, self.query, &caveat_of);
+        let best = usable.first().map_or(0.0, |best| best.score);
+        let within = |share: f32| {
+            usable.iter().take_while(move |candidate| candidate.score >= best * share).map(|candidate| candidate.skill)
+        };
+        bundle.add_matches(within(tuning().match_floor));
+        if self.not_a_task.is_none() {
+            let pinned = self.query.pinned.iter().filter_map(|id| self.library.position(id));
+            bundle.add_pinned(pinned.filter(|&skill| caveat_of(skill).is_none()));
+        }
+        bundle.add_neighbours(&within(tuning().neighbour_floor).collect::<Vec<_>>());
+        let tokens = bundle.tokens;
+        (bundle.finish(), tokens)
+    }
+
+    fn is_muted(&self, skill: SkillNumber) -> bool {
+        self.query.muted.iter().any(|id| id == self.library.id(skill))
+    }
+
+    fn caveat_of(&self, skill: SkillNumber) -> Option<Caveat> {
+        if self.is_muted(skill) || self.naming.refused.contains(&skill) {
+            Some(Caveat::Muted)
+        } else {
+            self.library.facts(skill).has(Facts::MANUAL_ONLY).then_some(Caveat::ManualOnly)
+        }
+    }
+
+    fn entry(&self, member: &Member, warnings: &mut Vec<String>) -> Entry {
+        let (id, card) = (self.library.id(member.skill), self.library.card(member.skill));
+        let via = member.via.map(|via| self.library.id(via).to_owned());
+        match (member.caveat, &via) {
+            (Some(caveat), Some(via)) => warnings.push(format!("`{via}` needs `{id}`, which is {caveat}")),
+            (Some(caveat), None) => warnings.push(format!("`{id}` is {caveat}")),
+            (None, _) => {}
+        }
+        Entry {
+            id: id.to_owned(),
+            description: card.description.to_owned(),
+            path: card.path.to_owned(),
+            reason: member.reason,
+            via,
+            caveat: member.caveat,
+        }
+    }
+
+    /// Where the task speaks of a skill: at its name, else at the term that earned it most.
+    fn offset_of(&self, skill: SkillNumber, ranking: &[Candidate]) -> Option<usize> {
+        self.naming.offset_of(skill).or_else(|| {
+            let hits = self.recalled.hits(ranking.iter().find(|candidate| candidate.skill == skill)?);
+            let earned =
+                hits.iter().zip(&self.terms.terms).map(|(hit, term)| (term.weight * hit.impact(), term.offset));
+            earned.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, offset)| offset)
+        })
+    }
+}
+
+impl Verdict {
+    fn speaks(self) -> bool {
+        match self {
+            Self::NotATask(_) | Self::NoMatch => false,
+            Self::Search | Self::Named => true,
+            Self::Judged { confidence, needed } => confidence.value >= needed,
+        }
+    }
+
+    fn describe(self) -> String {
+        match self {
+            Self::NotATask(NotATask::Command) => "silent: the prompt is a /command, which the host handles".to_owned(),
+            Self::NotATask(NotATask::MachineMade) => "silent: a program wrote this message".to_owned(),
+            Self::NoMatch => "silent: no skill that may be suggested shares a word with the prompt".to_owned(),
+            Self::Search => "a search gives the best matches, however weak".to_owned(),
+            Self::Named => "the prompt names the first skill".to_owned(),
+            Self::Judged { confidence, needed } => {
+                let outcome = if self.speaks() { "suggested" } else { "silent" };
+                format!("{outcome}: confidence {:.1}, of {needed:.1} needed", confidence.value)
+            }
+        }
+    }
+}
+
+fn timings([started, recalled, ranked, expanded, planned]: [Instant; 5]) -> Timings {
+    let millis = |from: Instant, to: Instant| (to - from).as_nanos() as f64 / 1e6;
+    Timings {
+        recall: millis(started, recalled),
+        rerank: millis(recalled, ranked),
+        graph: millis(ranked, expanded),
+        plan: millis(expanded, planned),
+        total: millis(started, planned),
+    }
+}

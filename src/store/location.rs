@@ -1,0 +1,25 @@
+//! Finds asf's own folder.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use directories::ProjectDirs;
+
+/// `ASF_INDEX_DIR`, else `~/.asf` if it exists, else the platform's data folder.
+pub fn default_index_dir() -> anyhow::Result<PathBuf> {
+    if let Some(dir) = env::var_os("ASF_INDEX_DIR").filter(|dir| !dir.is_empty()) {
+        return Ok(expand_tilde(dir.as_ref()));
+    }
+    let in_home = env::home_dir().map(|home| home.join(".asf")).filter(|dir| dir.is_dir());
+    let in_platform = || Some(ProjectDirs::from("", "", "asf")?.data_local_dir().to_owned());
+    in_home.or_else(in_platform).context("no home folder; set ASF_INDEX_DIR or pass --index-dir")
+}
+
+/// A shell leaves `~` alone in `--out=~/x`, in quotes and in settings files.
+pub fn expand_tilde(path: &Path) -> PathBuf {
+    match (path.strip_prefix("~"), env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => path.to_owned(),
+    }
+}

@@ -1,0 +1,18 @@
+//! One analyzer for both index and query, and the helpers that keep text plain. Knows no files or skills.
+
+pub mod background;
+mod names;
+mod plain;
+mod sentences;
+mod stop_words;
+mod terms;
+mod words;
+
+pub use names::{Cue, name_key, names};
+pub use plain::{estimate_tokens, one_line, shorten};
+pub use sentences::{sentence_around, sentences};
+pub use terms::{Form, analyze, pair, terms_of};
+pub use words::words;
+
+/// Recorded in each index. Raise it whenever the same text would give other terms.
+pub const ANALYZER_VERSION: u32 = 1;

@@ -1,0 +1,65 @@
+//! Keeps other people's text harmless and short.
+
+use std::borrow::Cow;
+
+use unicode_segmentation::UnicodeSegmentation;
+
+/// `text` on one line, without control characters or the invisible ones that reorder or hide text.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !line.is_empty() && !line.ends_with(' ') {
+            line.push(' ');
+        }
+        line.extend(word.chars().filter(|&c| !is_hidden(c)));
+    }
+    line.truncate(line.trim_end().len());
+    line
+}
+
+/// The joiners U+200C and U+200D are not among these: Persian and emoji need them.
+fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}'
+            | '\u{FEFF}' | '\u{E0000}'..='\u{E007F}')
+}
+
+/// `text` in at most `limit` characters, cut at a word's end where one is near and marked with `…`.
+pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    let Some((room, _)) = limit.checked_sub(1).and_then(|kept| text.char_indices().nth(kept)) else {
+        return "".into();
+    };
+    let end = match text[..text.ceil_char_boundary(room + 1)].rfind(' ') {
+        Some(space) if room - space <= 24 => space,
+        _ => text.grapheme_indices(true).map(|(at, _)| at).take_while(|&at| at <= room).last().unwrap_or(0),
+    };
+    format!("{}…", text[..end].trim_end_matches([' ', ',', ';', ':'])).into()
+}
+
+/// An estimate for any model: four ASCII characters to a token, and a token for every other character.
+pub fn estimate_tokens(text: &str) -> usize {
+    let ascii = text.bytes().filter(u8::is_ascii).count();
+    ascii.div_ceil(4) + (text.chars().count() - ascii)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_line_drops_escapes_and_line_breaks() {
+        assert_eq!(one_line(" a\n- b\u{1b}[31m \u{202E} c\u{2028}d "), "a - b[31m c d");
+    }
+
+    #[test]
+    fn shorten_keeps_words_and_clusters_whole() {
+        assert_eq!(shorten("one two three", 13), "one two three");
+        assert_eq!(shorten("one two, three", 12), "one two…");
+        assert_eq!(shorten("生成每周工作周报", 4), "生成每…");
+        assert_eq!(shorten("e\u{301}e\u{301}e\u{301}", 4), "e\u{301}…");
+        assert_eq!(shorten("abc", 0), "");
+    }
+}
