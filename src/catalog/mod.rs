@@ -2,6 +2,7 @@
 //! Knows no ranking and no hosts.
 
 pub mod decode;
+pub mod examples;
 pub mod fields;
 pub mod frontmatter;
 mod graph;

@@ -7,10 +7,6 @@ use super::library::{Library, SkillNumber};
 use super::query::Query;
 use crate::catalog::{Edge, Relation};
 use crate::index::Facts;
-use crate::text::estimate_tokens;
-
-/// What a list spends on each entry besides its id and description.
-const ENTRY_TOKENS: usize = 3;
 
 /// A skill in the bundle.
 #[derive(Debug, Clone, Copy)]
@@ -155,13 +151,9 @@ impl<'a> Bundle<'a> {
         own.map(|(_, relation)| relation).chain(self.rivals.get(&skill).copied()).min()
     }
 
-    /// Paths are left out, so that the answer does not depend on where the catalog lies.
     fn cost(&self, skill: SkillNumber) -> usize {
         let schema = if self.query.counts_schemas { self.library.facts(skill).schema_tokens.get() } else { 0 };
-        ENTRY_TOKENS
-            + estimate_tokens(self.library.id(skill))
-            + estimate_tokens(self.library.card(skill).description)
-            + usize::from(schema)
+        self.library.tokens(skill) + usize::from(schema)
     }
 }
 

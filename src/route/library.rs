@@ -1,8 +1,11 @@
 //! Several indexes read as one, so that a project's few skills need no rebuild of the user's many.
 
-use crate::catalog::{Edge, Relation};
+use crate::catalog::{Edge, Relation, Skill};
 use crate::index::{Card, Facts, Index};
-use crate::text::name_key;
+use crate::text::{estimate_tokens, name_key};
+
+/// What a list spends on each entry besides its id and description.
+const ENTRY_TOKENS: usize = 3;
 
 /// A skill's number across all layers. Within a layer, numbers follow the order of ids.
 pub type SkillNumber = usize;
@@ -64,6 +67,22 @@ impl Library {
     pub fn card(&self, skill: SkillNumber) -> Card<'_> {
         let (layer, at) = self.locate(skill);
         layer.card(at)
+    }
+
+    /// What listing the skill costs. Its path is left out, so that no answer depends on where a catalog lies.
+    pub fn tokens(&self, skill: SkillNumber) -> usize {
+        ENTRY_TOKENS + estimate_tokens(self.id(skill)) + estimate_tokens(self.card(skill).description)
+    }
+
+    /// Every skill that no other hides.
+    pub fn all(&self) -> impl Iterator<Item = SkillNumber> {
+        (0..self.len()).filter(|&skill| self.visible(skill) == skill)
+    }
+
+    /// All of a skill but its body.
+    pub fn skill(&self, skill: SkillNumber) -> Skill {
+        let (layer, at) = self.locate(skill);
+        layer.skill(at)
     }
 
     /// The edges within the skill's own layer.

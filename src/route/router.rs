@@ -67,7 +67,16 @@ impl Router {
 
     /// All but the body of the skill with this id, else of the one that answers to it as a name.
     pub(crate) fn skill(&self, name: &str) -> Option<Skill> {
-        let (layer, at) = self.library.locate(self.library.named(name)?);
-        Some(layer.skill(at))
+        Some(self.library.skill(self.library.named(name)?))
+    }
+
+    /// All but the body of every skill, a layer at a time.
+    pub(crate) fn skills(&self) -> impl Iterator<Item = Skill> {
+        self.library.all().map(|skill| self.library.skill(skill))
+    }
+
+    /// What a bundle of every skill would cost.
+    pub(crate) fn listing_tokens(&self) -> usize {
+        self.library.all().map(|skill| self.library.tokens(skill)).sum()
     }
 }

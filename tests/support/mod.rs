@@ -55,7 +55,12 @@ impl Home {
 
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(ASF);
-        command.args(args).current_dir(self.root()).env_clear().env("HOME", self.root()).env("USERPROFILE", self.root());
+        command
+            .args(args)
+            .current_dir(self.root())
+            .env_clear()
+            .env("HOME", self.root())
+            .env("USERPROFILE", self.root());
         command
     }
 

@@ -1,12 +1,12 @@
 //! Compiles the background word counts into an fst, so that no process parses them at run time.
 
 use std::error::Error;
+use std::fs;
 use std::path::Path;
-use std::{env, fs};
 
 const COUNTS: &str = "data/word-counts.tsv";
 
-fn main() -> Result<(), Box<dyn Error>> {
+pub fn compile(out: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={COUNTS}");
     let mut map = fst::MapBuilder::memory();
     for line in fs::read_to_string(COUNTS)?.lines().filter(|line| !line.starts_with('#')) {
@@ -15,6 +15,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         };
         map.insert(term, u64::from(summaries.parse::<u16>()?) << 16 | u64::from(texts.parse::<u16>()?))?;
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("word-counts.fst"), map.into_inner()?)?;
+    fs::write(out.join("word-counts.fst"), map.into_inner()?)?;
     Ok(())
 }
