@@ -29,6 +29,8 @@ mod catalog;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
+#[cfg(feature = "cli")]
+mod eval;
 mod export;
 #[cfg(feature = "cli")]
 mod host;
