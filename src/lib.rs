@@ -51,6 +51,7 @@ pub use builder::IndexBuilder;
 #[doc(hidden)]
 pub use cli::main;
 pub use error::{Error, IndexFault, Result};
+pub use export::ToolFormat;
 pub use index::Index;
 pub use route::{Answer, Caveat, Entry, Flow, Query, Ranked, Reason, Reranker, Router, Sensitivity, Step, Timings};
 

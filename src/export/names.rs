@@ -1,0 +1,103 @@
+//! Tool names that every provider takes, and the way back to ids.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::ToolFormat;
+use crate::route::Router;
+
+const LONGEST: usize = 64;
+const LONGEST_IN_MCP: usize = 128;
+/// An underscore and a CRC-32 in hexadecimal.
+const SUFFIX: usize = 9;
+
+/// A name for each skill of a catalog. It does not depend on the bundle, so it holds from turn to turn.
+pub struct ToolNames<'a> {
+    ids: HashMap<String, &'a str>,
+    names: HashMap<&'a str, String>,
+}
+
+impl<'a> ToolNames<'a> {
+    pub fn new(router: &'a Router) -> Self {
+        Self::of(router.layers().flat_map(|layer| (0..layer.len()).map(|skill| layer.id(skill))))
+    }
+
+    fn of(ids: impl Iterator<Item = &'a str>) -> Self {
+        let mut wishes: Vec<(String, &str)> = ids.map(|id| (identifier(id), id)).collect();
+        wishes.sort_unstable();
+        wishes.dedup();
+        let mut table = Self { ids: HashMap::with_capacity(wishes.len()), names: HashMap::with_capacity(wishes.len()) };
+        let mut suffixed = Vec::new();
+        for rivals in wishes.chunk_by(|a, b| a.0 == b.0) {
+            for (wish, id) in rivals {
+                // No rival inherits a contested name, or a call from an earlier turn could reach the wrong skill.
+                let is_its_own = wish == id || rivals.len() == 1 && id.is_ascii();
+                if is_its_own && wish.len() <= LONGEST {
+                    table.add(wish.clone(), id)
+                } else {
+                    suffixed.push((wish, id))
+                }
+            }
+        }
+        for (wish, id) in suffixed {
+            let stem = &wish[..wish.len().min(LONGEST - SUFFIX)];
+            let mut hash = crc32fast::hash(id.as_bytes());
+            while table.ids.contains_key(&format!("{stem}_{hash:08x}")) {
+                hash = hash.wrapping_add(1);
+            }
+            table.add(format!("{stem}_{hash:08x}"), id);
+        }
+        table
+    }
+
+    fn add(&mut self, name: String, id: &'a str) {
+        self.ids.insert(name.clone(), id);
+        self.names.insert(id, name);
+    }
+
+    pub fn name(&self, id: &str, format: ToolFormat) -> Option<&str> {
+        let (id, name) = self.names.get_key_value(id)?;
+        let suits_mcp =
+            id.len() <= LONGEST_IN_MCP && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        Some(if format == ToolFormat::Mcp && suits_mcp { id } else { name })
+    }
+
+    pub fn id(&self, name: &str) -> Option<&'a str> {
+        self.ids.get(name).or_else(|| Some(self.names.get_key_value(name)?.0)).copied()
+    }
+}
+
+/// ASCII letters, digits and underscores, with no digit in front.
+pub fn identifier(text: &str) -> String {
+    let lead = text.chars().next().is_none_or(|first| first.is_ascii_digit()).then_some('_');
+    lead.into_iter().chain(text.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn an_id_that_looks_like_a_suffixed_name_keeps_it() {
+        let taken = format!("a_b_{:08x}", crc32fast::hash(b"a-b"));
+        let names = ToolNames::of(["a-b", "a_b", &taken].into_iter());
+        assert_eq!(names.id(&taken), Some(taken.as_str()));
+        assert_eq!(names.id(names.name("a-b", ToolFormat::OpenAi).unwrap()), Some("a-b"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(256))]
+        #[test]
+        fn names_are_legal_and_map_back(ids in prop::collection::vec("(x{62})?[a3_. 周-]{1,3}", 1..40)) {
+            let names = ToolNames::of(ids.iter().map(String::as_str));
+            for id in &ids {
+                let name = names.name(id, ToolFormat::Gemini).unwrap();
+                prop_assert!(name.len() <= 64 && !name.starts_with(|c: char| c.is_ascii_digit()));
+                prop_assert!(name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+                prop_assert_eq!(names.id(name), Some(id.as_str()));
+                prop_assert_eq!(names.id(names.name(id, ToolFormat::Mcp).unwrap()), Some(id.as_str()));
+            }
+        }
+    }
+}
