@@ -76,7 +76,8 @@ fn to_skills(path: &Path, entries: Vec<Value>, report: &mut Report) -> Vec<Skill
     skills
 }
 
-fn parse(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
+/// The entries of a file as written, out of whatever wraps them.
+pub fn parse(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
     let problems_before = report.skipped.len();
     let mut entries = Vec::new();
     match parse_lenient(text) {

@@ -6,16 +6,27 @@ use std::path::Path;
 
 use memmap2::Mmap;
 
+use super::compile::compile;
 use super::reader::Index;
+use crate::catalog::{Catalog, Scan, Source};
 use crate::error::{Error, IndexFault, Result};
 
 /// The index's name inside its folder.
 pub const FILE_NAME: &str = "index.asf";
 
 impl Index {
-    /// Maps the index in the folder `dir`, and checks its checksum.
+    /// Maps the index in the folder `dir`, and checks its checksum. Where the folder holds only the Node
+    /// tool's `_index.json`, that is compiled in memory.
     pub fn open(dir: impl AsRef<Path>) -> Result<Self> {
-        Self::map(dir.as_ref(), Self::from_bytes)
+        let manifests = dir.as_ref().join("_index.json");
+        match Self::map(dir.as_ref(), Self::from_bytes) {
+            Err(Error::NoIndex { .. }) if manifests.is_file() => {
+                let scan = Scan::new(&[Source::new(manifests)])?;
+                let fingerprint = scan.fingerprint();
+                compile(Catalog::read(scan, Vec::new(), &|| ())?, fingerprint)
+            }
+            opened => opened,
+        }
     }
 
     /// [`Index::open`] without the checksum, for a process that answers one prompt and catches panics.

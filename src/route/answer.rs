@@ -97,6 +97,12 @@ pub struct Step {
     /// What earlier steps hand to it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub takes: Vec<Flow>,
+    /// Its inputs that an earlier step gives with another type.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mismatches: Vec<Flow>,
+    /// The prerequisites that it cannot wait for, because they wait for it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub deadlocks: Vec<String>,
 }
 
 /// An output of one step that is an input of a later one.

@@ -23,6 +23,7 @@ struct Node<'a> {
     outputs: &'a str,
     /// The nodes that have to run before it.
     after: Vec<usize>,
+    deadlocks: Vec<String>,
 }
 
 /// Dependencies decide first, then flows, then the order in which the task mentions things.
@@ -39,7 +40,7 @@ pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<St
                 Err(name) => warnings.push(format!("`{id}` needs `{name}`, which is not installed")),
             }
         }
-        nodes.push(Node { id, skill, inputs: card.inputs, outputs: card.outputs, after });
+        nodes.push(Node { id, skill, inputs: card.inputs, outputs: card.outputs, after, deadlocks: Vec::new() });
     }
     add_flows(&mut nodes, library);
     let order = run_order(&mut nodes, warnings);
@@ -118,6 +119,7 @@ fn run_order(nodes: &mut [Node<'_>], warnings: &mut Vec<String>) -> Vec<usize> {
             Some(&earlier) if states[earlier] == State::Open => {
                 warnings.push(format!("`{}` and `{}` are in a cycle of dependencies", nodes[earlier].id, nodes[at].id));
                 nodes[at].after.remove(next);
+                nodes[at].deadlocks.push(nodes[earlier].id.to_owned());
                 stack.push((at, next));
             }
             Some(&earlier) => stack.extend([(at, next + 1), (earlier, 0)]),
@@ -138,13 +140,16 @@ fn step(node: &Node<'_>, nodes: &[Node<'_>], warnings: &mut Vec<String>) -> Step
         handed_over(source, node).map(|input| Flow { from: source.id.to_owned(), input: input.to_owned() })
     });
     let takes: Vec<Flow> = flows.collect();
+    let mut mismatches = Vec::new();
     for input in node.inputs.lines().filter(|input| !takes.iter().any(|flow| flow.input == *input)) {
         let mut offers = earlier().flat_map(|source| source.outputs.lines().map(move |output| (source.id, output)));
         if let Some((source, output)) =
             offers.find(|(_, output)| name_and_type(output).0.eq_ignore_ascii_case(name_and_type(input).0))
         {
             warnings.push(format!("`{}` takes `{input}`, but `{source}` gives `{output}`", node.id));
+            mismatches.push(Flow { from: source.to_owned(), input: input.to_owned() });
         }
     }
-    Step { id: node.id.to_owned(), after: earlier().map(|source| source.id.to_owned()).collect(), takes }
+    let after = earlier().map(|source| source.id.to_owned()).collect();
+    Step { id: node.id.to_owned(), after, takes, mismatches, deadlocks: node.deadlocks.clone() }
 }

@@ -60,6 +60,12 @@ impl Router {
         Ok(pipeline.finish(candidates))
     }
 
+    /// Stage 1 alone: the ids of the hundred best matches at most, best first.
+    pub fn recall(&self, task: &str) -> Vec<&str> {
+        let query = Query::new(task);
+        Pipeline::recall(&self.library, &query).candidates().iter().map(|found| self.library.id(found.skill)).collect()
+    }
+
     /// The indexes that it reads, in order of precedence.
     pub(crate) fn layers(&self) -> impl Iterator<Item = &Index> {
         self.library.layers().map(|(_, layer)| layer)
