@@ -76,6 +76,12 @@ impl Router {
         Some(self.library.skill(self.library.named(name)?))
     }
 
+    /// The ids of what this skill depends on directly; or the name of a prerequisite that is missing.
+    pub(crate) fn prerequisites(&self, id: &str) -> impl Iterator<Item = Result<&str, &str>> {
+        let needed = self.library.position(id).into_iter().flat_map(|skill| self.library.prerequisites(skill));
+        needed.map(|found| found.map(|skill| self.library.id(skill)))
+    }
+
     /// All but the body of every skill, a layer at a time.
     pub(crate) fn skills(&self) -> impl Iterator<Item = Skill> {
         self.library.all().map(|skill| self.library.skill(skill))
