@@ -1,11 +1,13 @@
 //! The flags that choose a catalog, for every command that reads one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use super::host::host_parser;
 use super::ingest;
 use super::print::message;
+use crate::host::{Host, Places, Saving, Synced, general, sync};
 use crate::route::Router;
-use crate::store;
+use crate::store::{self, Recipe, Routing, View};
 
 #[derive(clap::Args)]
 pub struct CatalogArgs {
@@ -15,19 +17,38 @@ pub struct CatalogArgs {
     /// Read these folders or files instead of an index, and store nothing
     #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with = "index_dir")]
     sources: Vec<PathBuf>,
+    /// Use exactly what this host's hook routes over in the working directory
+    #[arg(long, value_parser = host_parser(), conflicts_with = "sources")]
+    host: Option<&'static dyn Host>,
 }
 
 impl CatalogArgs {
     pub fn open(&self) -> anyhow::Result<Router> {
-        if !self.sources.is_empty() {
-            let index = ingest::build_with_progress(&ingest::sources(&self.sources))?;
-            ingest::list_problems(&index.report(), false);
-            return Ok(Router::new(index));
-        }
-        let dir =
-            self.index_dir.as_deref().map_or_else(store::default_index_dir, |dir| Ok(store::expand_tilde(dir)))?;
-        let index =
-            store::open_fresh(&dir, |error| message(format_args!("warning: the index may be out of date: {error}")))?;
-        Ok(Router::new(index))
+        Ok(self.routing()?.router)
     }
+
+    /// The router, with the config's settings if the index is the one in asf's own folder.
+    pub fn routing(&self) -> anyhow::Result<Routing> {
+        let Some(dir) = self.index_dir()? else {
+            let index = ingest::build_with_progress(&Recipe::plain(ingest::sources(&self.sources)))?;
+            ingest::list_problems(&index.report(), false);
+            return Ok(Routing { router: Router::new(index), view: View::default() });
+        };
+        let Synced { routing, problems } = match self.host {
+            Some(host) => sync(host, &Places::here(host)?, &dir, Saving::ToDisk)?,
+            None => general::open(&dir)?,
+        };
+        problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+        Ok(routing)
+    }
+
+    /// The folder of the index; none with `--sources`.
+    pub fn index_dir(&self) -> anyhow::Result<Option<PathBuf>> {
+        self.sources.is_empty().then(|| index_dir(self.index_dir.as_deref())).transpose()
+    }
+}
+
+/// The folder that a flag names, else asf's own.
+pub fn index_dir(flag: Option<&Path>) -> anyhow::Result<PathBuf> {
+    flag.map_or_else(store::default_index_dir, |dir| Ok(store::expand_tilde(dir)))
 }

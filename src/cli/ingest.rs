@@ -8,10 +8,14 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::catalog_args::index_dir;
 use super::print::{count, message};
-use crate::catalog::{Origin, Relation, Report, Scan, Source};
+use crate::catalog::{Origin, Relation, Report, Source};
+use crate::host::general::{self, Hosts};
+use crate::host::{Saving, Synced, sync};
 use crate::index::{FILE_NAME, Index};
-use crate::store;
+use crate::route::Router;
+use crate::store::{self, Recipe};
 
 /// Without `--verbose`, this many problems and this many warnings are listed.
 const LISTED: usize = 10;
@@ -22,9 +26,12 @@ const LISTED: usize = 10;
 pub struct Args {
     /// One more source
     path: Option<PathBuf>,
-    /// Folders or files to read, in order of precedence [default: the hosts' skill folders]
+    /// Folders or files to read, in order of precedence [default: those named before, and the hosts' skill folders]
     #[arg(long, value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
+    /// Sources to read after those that the index has already
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    add: Vec<PathBuf>,
     /// The folder for the index [default: $ASF_INDEX_DIR, ~/.asf if it exists, or the platform's]
     #[arg(long, visible_alias = "index-dir", value_name = "DIR")]
     out: Option<PathBuf>,
@@ -35,12 +42,32 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
-    let dir = args.out.as_deref().map_or_else(store::default_index_dir, |dir| Ok(store::expand_tilde(dir)))?;
-    let index = build_with_progress(&sources(args.sources.iter().chain(&args.path)))?;
-    index.save(&dir)?;
-    let report = index.report();
+    let dir = index_dir(args.out.as_deref())?;
+    let given = sources(args.sources.iter().chain(&args.path));
+    let added = sources(&args.add);
+    let remembered = if given.is_empty() { store::remembered_sources(&dir, &Index::open(&dir)) } else { Vec::new() };
+    let is_bare = given.is_empty() && added.is_empty();
+    // Someone who has only ever named sources of their own for another folder wants those again.
+    let takes_all = is_bare && (remembered.is_empty() || general::is_own_folder(&dir));
+    let hosts = if takes_all { Hosts::All } else { Hosts::Among(&remembered) };
+    let kept = remembered.iter().filter(|source| store::is_users(source)).cloned();
+    let index =
+        build_with_progress(&general::recipe(&dir, given.into_iter().chain(kept).chain(added).collect(), hosts))?;
+
+    let Synced { routing, problems } = general::with_project(&dir, index.clone())?;
+    let mut report = Report::default();
+    routing.router.layers().for_each(|layer| report.append(layer.report()));
     list_problems(&report, args.verbose);
-    summarize(&index, &report, &dir, started.elapsed())?;
+    general::ensure_skills(&routing.router)?;
+    store::save(&index, &dir)?;
+    if general::is_own_folder(&dir) {
+        // Conversations that are under way see the change too.
+        for (host, places) in general::installed() {
+            sync(host, &places, &dir, Saving::ToDisk)?;
+        }
+    }
+    problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+    summarize(&routing.router, &report, &dir, started.elapsed())?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -49,11 +76,11 @@ pub fn sources<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<Source> 
 }
 
 /// The bar draws on stderr, and only at a terminal.
-pub fn build_with_progress(sources: &[Source]) -> anyhow::Result<Index> {
-    let scan = Scan::new(sources)?;
+pub fn build_with_progress(recipe: &Recipe<'_>) -> anyhow::Result<Index> {
+    let scan = recipe.scan()?;
     let style = ProgressStyle::with_template("Indexing {bar:30} {pos}/{len} files")?;
     let bar = ProgressBar::new(scan.files.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-    Ok(store::build(scan, &|| bar.inc(1))?)
+    Ok(recipe.build_strictly(scan, &|| bar.inc(1))?)
 }
 
 pub fn list_problems(report: &Report, verbose: bool) {
@@ -69,17 +96,23 @@ pub fn list_problems(report: &Report, verbose: bool) {
     }
 }
 
-fn summarize(index: &Index, report: &Report, dir: &Path, elapsed: Duration) -> std::io::Result<()> {
-    let edges =
-        (0..index.len()).flat_map(|skill| index.edges(skill)).map(|(_, edge)| match (edge.relation, edge.origin) {
+fn summarize(router: &Router, report: &Report, dir: &Path, elapsed: Duration) -> std::io::Result<()> {
+    let edges = router.layers().flat_map(|index| (0..index.len()).flat_map(|skill| index.edges(skill))).map(
+        |(_, edge)| match (edge.relation, edge.origin) {
             (Relation::DependsOn, _) => "hard",
             (Relation::ConflictsWith | Relation::SimilarTo, _) => "exclusive",
             (Relation::FeedsInto, _) => "flow",
             (Relation::Related, Origin::Inferred) => "inferred",
             (Relation::Related, _) => "soft",
-        });
+        },
+    );
     let mut out = stdout().lock();
-    writeln!(out, "Indexed {} in {elapsed:.0?}: {}", count(index.len(), "skill"), dir.join(FILE_NAME).display())?;
+    writeln!(
+        out,
+        "Indexed {} in {elapsed:.0?}: {}",
+        count(router.layers().map(Index::len).sum(), "skill"),
+        dir.join(FILE_NAME).display()
+    )?;
     let hint = if report.skipped.is_empty() { "" } else { "; --verbose lists them" };
     writeln!(out, "Skipped {}{hint}", tally(report.skipped.iter().map(|skipped| skipped.reason)))?;
     writeln!(out, "Edges   {}", tally(edges))

@@ -2,6 +2,7 @@
 
 mod audit;
 mod catalog_args;
+mod eval;
 mod host;
 mod ingest;
 mod mcp;
@@ -34,6 +35,7 @@ enum Command {
     Mcp(mcp::Command),
     #[command(flatten)]
     Audit(audit::Command),
+    Eval(eval::Args),
     Schema(schema::Args),
     #[command(flatten)]
     Support(support::Command),
@@ -41,12 +43,16 @@ enum Command {
 
 /// The whole executable.
 pub fn main() -> ExitCode {
+    if let Some(code) = host::hook::intercept() {
+        return code;
+    }
     let outcome = match Cli::parse().command {
         Command::Ingest(args) => ingest::run(args),
         Command::Query(args) => query::run(args),
         Command::Host(command) => host::run(command),
         Command::Mcp(command) => mcp::run(command),
         Command::Audit(command) => audit::run(command),
+        Command::Eval(args) => eval::run(args),
         Command::Schema(args) => schema::run(args),
         Command::Support(command) => support::run(command),
     };

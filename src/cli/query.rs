@@ -8,7 +8,9 @@ use serde::Deserialize;
 use super::catalog_args::CatalogArgs;
 use super::print::message;
 use super::render;
+use crate::export::ToolFormat;
 use crate::route::{Answer, Query, Router, Sensitivity};
+use crate::store::{Routing, Settings};
 
 /// Show what a hook would suggest for a task, silence included
 #[derive(clap::Args)]
@@ -21,45 +23,52 @@ pub struct Args {
     task: Option<String>,
     #[command(flatten)]
     catalog: CatalogArgs,
-    /// The estimated tokens that the bundle may take
-    #[arg(long, value_name = "TOKENS", default_value_t = Query::DEFAULT_BUDGET)]
-    budget: usize,
-    /// The most skills to suggest, not counting their prerequisites
-    #[arg(long, value_name = "N", default_value_t = Query::DEFAULT_MAX_SKILLS)]
-    max_skills: usize,
+    /// The estimated tokens that the bundle may take [default: 4000, or the config's]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    /// The most skills to suggest, not counting their prerequisites [default: 5, or the config's]
+    #[arg(long, value_name = "N")]
+    max_skills: Option<usize>,
     /// Give the best matches even where a hook would stay silent
     #[arg(long)]
     search: bool,
-    /// How sure asf has to be before it suggests anything
-    #[arg(long, value_enum, default_value_t, conflicts_with = "search")]
-    sensitivity: Sensitivity,
+    /// How sure asf has to be before it suggests anything [default: normal, or the config's]
+    #[arg(long, value_enum, conflicts_with = "search")]
+    sensitivity: Option<Sensitivity>,
     /// Print the answer as JSON
     #[arg(long, group = "output")]
     json: bool,
     /// Show which words earned each score, and why asf spoke or stayed silent
     #[arg(long, group = "output", conflicts_with = "batch")]
     explain: bool,
+    /// Print the best matches as a provider's tools; their schemas count against the budget
+    #[arg(long, value_enum, group = "output", conflicts_with_all = ["batch", "sensitivity"])]
+    format: Option<ToolFormat>,
     /// Read {"query": …} on each line of stdin, and print one JSON answer for each
     #[arg(long)]
     batch: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let router = args.catalog.open()?;
-    let Some(task) = &args.task else { return batch(&args, &router) };
-    let answer = router.find(args.query(task));
+    let Routing { router, view } = args.catalog.routing()?;
+    let settings = args.over(view.settings);
+    let Some(task) = &args.task else { return batch(&args, &router, &settings) };
+    let answer = router.find(args.query(&settings, task));
     let mut out = stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&answer)?)?;
     } else {
-        render::answer(&mut out, &answer)?;
+        match args.format {
+            Some(format) => writeln!(out, "{}", serde_json::to_string(&router.tools(&answer, format))?)?,
+            None => render::answer(&mut out, &answer)?,
+        }
         answer.warnings.iter().for_each(|warning| message(format_args!("warning: {warning}")));
     }
     Ok(ExitCode::SUCCESS)
 }
 
 /// A line that cannot be read gets an empty answer with an `error`, so that answers stay in step.
-fn batch(args: &Args, router: &Router) -> anyhow::Result<ExitCode> {
+fn batch(args: &Args, router: &Router, settings: &Settings) -> anyhow::Result<ExitCode> {
     #[derive(Deserialize)]
     struct Line {
         query: String,
@@ -71,7 +80,7 @@ fn batch(args: &Args, router: &Router) -> anyhow::Result<ExitCode> {
         let line = String::from_utf8_lossy(&line);
         let line = line.trim_start_matches('\u{FEFF}').trim();
         match serde_json::from_str::<Line>(line) {
-            Ok(line) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(&line.query)))?)?,
+            Ok(line) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(settings, &line.query)))?)?,
             Err(_) if line.is_empty() => {}
             Err(_) => {
                 let error = format!("line {number} of stdin is not a JSON object with a \"query\" string");
@@ -87,9 +96,21 @@ fn batch(args: &Args, router: &Router) -> anyhow::Result<ExitCode> {
 }
 
 impl Args {
-    fn query<'a>(&self, task: &'a str) -> Query<'a> {
-        let query = Query::new(task).budget(self.budget).max_skills(self.max_skills);
-        let query = if self.search { query } else { query.sensitivity(self.sensitivity) };
+    /// A flag outranks the config.
+    fn over(&self, config: Settings) -> Settings {
+        Settings {
+            budget: self.budget.unwrap_or(config.budget),
+            max_skills: self.max_skills.unwrap_or(config.max_skills),
+            sensitivity: self.sensitivity.unwrap_or(config.sensitivity),
+            ..config
+        }
+    }
+
+    fn query<'a>(&self, settings: &'a Settings, task: &'a str) -> Query<'a> {
+        if self.format.is_some() {
+            return settings.search(task).counting_schemas();
+        }
+        let query = if self.search { settings.search(task) } else { settings.prompt(task) };
         if self.explain { query.explained() } else { query }
     }
 }

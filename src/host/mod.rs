@@ -1,1 +1,92 @@
-//! One module per host: where its skills are, its events, its install plan. Knows no scoring.
+//! One module for each host: where its skills are, its events and its install plan. Knows no scoring.
+//!
+//! To add a host, implement [`Host`] in a module here, put its templates in `hooks/`, and list it in [`HOSTS`].
+
+mod call;
+mod child;
+mod claude;
+mod codex;
+mod cursor;
+pub mod doctor;
+mod event;
+mod gemini;
+pub mod general;
+mod hint;
+pub mod install;
+mod places;
+mod sync;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+pub use call::Call;
+pub use event::Event;
+pub use places::{McpConfig, Places, Survey};
+pub use sync::{Saving, Synced, sync};
+
+use self::doctor::Check;
+use self::install::{Plan, Setup, Shell};
+use crate::route::Router;
+
+pub const HOSTS: [&dyn Host; 4] = [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor];
+
+/// An AI coding CLI.
+pub trait Host: Sync {
+    /// Its name on asf's command line.
+    fn name(&self) -> &'static str;
+
+    /// Its name in prose.
+    fn title(&self) -> &'static str;
+
+    /// The folder of its user-level settings, by its own rules.
+    fn config_dir(&self, home: &Path) -> PathBuf;
+
+    /// Where it finds skills, and which of them the user has turned off.
+    fn survey(&self, places: &Places) -> Survey;
+
+    /// The folder that holds its transcripts, at any depth.
+    fn transcripts(&self, places: &Places) -> Option<PathBuf>;
+
+    /// The files that may configure its MCP servers, strongest first.
+    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig>;
+
+    /// What its model calls a server's tool.
+    fn mcp_tool_name(&self, server: &str, tool: &str) -> String;
+
+    /// The ids of the indexed tools that it can be made to choose among.
+    fn restrictable(&self, _places: &Places, _router: &Router) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The event that carries a prompt.
+    fn prompt_event(&self) -> &'static str;
+
+    /// The folder that the conversation of an event was started in.
+    fn project(&self, event: &Event) -> Option<PathBuf> {
+        Some(PathBuf::from(&event.cwd))
+    }
+
+    /// Its reply to an event, if it has one.
+    fn respond(&self, call: &Call<'_>) -> Option<Value>;
+
+    /// The shell that it runs a hook's command in.
+    fn shell(&self) -> Shell {
+        Shell::NATIVE
+    }
+
+    /// Adds what installing takes to `plan`, hooks before anything that relies on them.
+    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
+
+    /// Removes what its hook has written into the host's folders.
+    fn clean_up(&self, _places: &Places) {}
+
+    /// What on the host's side keeps an installed hook from running.
+    fn obstacles(&self, _places: &Places, _record: &install::Record) -> Vec<Check> {
+        Vec::new()
+    }
+}
+
+pub fn by_name(name: &str) -> Option<&'static dyn Host> {
+    HOSTS.into_iter().find(|host| host.name() == name)
+}

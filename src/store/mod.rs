@@ -1,7 +1,17 @@
-//! Where asf keeps its index, and how that stays in step with the sources. Knows no hosts.
+//! What asf keeps on disk, and how that stays in step with the sources. Knows no hosts.
 
+mod config;
+mod conversation;
+mod files;
 mod location;
+mod recipe;
 mod refresh;
+mod view;
 
-pub use location::{default_index_dir, expand_tilde};
-pub use refresh::{build, open_fresh};
+pub use config::{Config, Settings};
+pub use conversation::{Conversation, Mark};
+pub use files::{Durability, lock, remove_older, replace, stable_hash};
+pub use location::{default_index_dir, expand_tilde, up_to_repository};
+pub use recipe::{Clash, Naming, Recipe, Shelf};
+pub use refresh::{is_users, refresh, remembered_sources, save};
+pub use view::{Routing, View};

@@ -1,10 +1,37 @@
 //! The commands that wire asf into a host.
 
+mod doctor;
+pub mod hook;
+mod install;
+
 use std::process::ExitCode;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::host::{self, HOSTS, Host};
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Install(install::Args),
+    Uninstall(install::UninstallArgs),
+    Doctor(doctor::Args),
+    /// Answer a host's event, read from stdin. Hosts run this; it always exits 0
+    Hook {
+        #[arg(value_parser = host_parser())]
+        host: &'static dyn Host,
+    },
+}
 
 pub fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Install(args) => install::run(args),
+        Command::Uninstall(args) => install::uninstall(args),
+        Command::Doctor(args) => doctor::run(args),
+        Command::Hook { host } => Ok(hook::run(host)),
+    }
+}
+
+pub fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
+    PossibleValuesParser::new(HOSTS.map(Host::name))
+        .map(|name| host::by_name(&name).expect("a possible value is a host"))
 }

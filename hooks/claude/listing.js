@@ -1,0 +1,16 @@
+// Written by asf install. Has asf trim the skill listing; on any failure the listing stays whole.
+const COMMAND = ["{{executable}}", "hook", "claude"];
+
+export const register = (on) => {
+  on("prompt.attachment", { type: "skill_listing" }, async ($, attachment, next) => {
+    let text = attachment.text;
+    try {
+      const stdin = JSON.stringify({ hook_event_name: "SkillListing", listing: "{{listing}}", text });
+      const { stdout } = await $.process.run(COMMAND, { stdin, timeoutMs: 5000 });
+      text = JSON.parse(stdout).text ?? text;
+    } catch {
+      // asf is gone, or had nothing to trim.
+    }
+    return next({ ...attachment, text });
+  });
+};

@@ -1,0 +1,205 @@
+//! `asf install` and `asf uninstall`.
+
+use std::io::{self, IsTerminal, Write, stderr, stdin, stdout};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::error::ErrorKind;
+use similar::TextDiff;
+
+use super::host_parser;
+use crate::cli::ingest::list_problems;
+use crate::cli::print::{count, message};
+use crate::host::install::{
+    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place,
+};
+use crate::host::{Host, Places, Saving, Synced, sync};
+use crate::route::Router;
+use crate::store::{self, Routing, View};
+
+/// Index a host's skills and wire asf into its hooks
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  asf install claude\n  asf install gemini --listing names --dry-run")]
+pub struct Args {
+    #[command(flatten)]
+    target: Target,
+    /// How much of the host's own skill listing to keep
+    #[arg(long, value_enum, default_value_t)]
+    listing: Listing,
+    /// Gemini CLI: on a sure match, make the model's first call one of the matching MCP tools
+    #[arg(long)]
+    restrict_tools: bool,
+    /// Claude Code: put the hooks in settings.json rather than in a plugin, for older versions
+    #[arg(long)]
+    settings: bool,
+}
+
+/// Undo `asf install`
+#[derive(clap::Args)]
+pub struct UninstallArgs {
+    #[command(flatten)]
+    target: Target,
+}
+
+#[derive(clap::Args)]
+struct Target {
+    /// The AI coding CLI; cursor is experimental
+    #[arg(value_parser = host_parser())]
+    host: &'static dyn Host,
+    /// For the project in the working directory alone
+    #[arg(long)]
+    project: bool,
+    /// Print the changes as a diff, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let Target { host, dry_run, .. } = args.target;
+    for (is_set, flag, owner) in
+        [(args.restrict_tools, "--restrict-tools", "gemini"), (args.settings, "--settings", "claude")]
+    {
+        if is_set && host.name() != owner {
+            clap::Error::raw(ErrorKind::ArgumentConflict, format!("{flag} is only for `asf install {owner}`\n")).exit();
+        }
+    }
+    let (places, dir) = (Places::here(host)?, store::default_index_dir()?);
+    let options = Options {
+        listing: args.listing,
+        restrict_tools: args.restrict_tools,
+        in_settings: args.settings,
+        ..args.target.options(&places)?
+    };
+    let _lock = (!dry_run).then(|| store::lock(&dir.join("cache")));
+    let Synced { routing, problems } =
+        sync(host, &places, &dir, if dry_run { Saving::Nothing } else { Saving::ToDisk })?;
+    problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+    routing.router.layers().for_each(|layer| list_problems(&layer.report(), false));
+
+    let running = executable().context("cannot tell where this executable is")?;
+    let executable = lasting_place(&running, &dir);
+    let setup = Setup {
+        host,
+        places: &places,
+        options: &options,
+        executable: &executable,
+        dir: &dir,
+        routing: &routing,
+        is_removal: false,
+        confirm: &confirm,
+    };
+    let mut plan = Plan::new(&places, &options, &executable)?;
+    host.plan(&setup, &mut plan)?;
+    let prepared = plan.prepare()?;
+    if dry_run {
+        return print_diff(&prepared);
+    }
+    if executable != running {
+        copy_executable(&running, &executable)?;
+    }
+    prepared.commit()?;
+    // The view says what has been installed.
+    sync(host, &places, &dir, Saving::ToDisk)?;
+
+    let mut out = stdout().lock();
+    let skills: usize = routing.router.layers().map(|layer| layer.len()).sum();
+    writeln!(out, "Indexed {} for {}.", count(skills, "skill"), host.title())?;
+    print_changes(&mut out, &prepared, "Its files are up to date; nothing changed.")?;
+    prepared.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
+    if !prepared.changes.is_empty() {
+        writeln!(
+            out,
+            "Restart {} to load this. `asf doctor` checks it, and `asf uninstall {}` undoes it.",
+            host.title(),
+            host.name()
+        )?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn uninstall(UninstallArgs { target }: UninstallArgs) -> anyhow::Result<ExitCode> {
+    let host = target.host;
+    let (places, dir, executable) = (Places::here(host)?, store::default_index_dir()?, executable()?);
+    let options = target.options(&places)?;
+    let _lock = (!target.dry_run).then(|| store::lock(&dir.join("cache")));
+    let mut plan = Plan::new(&places, &options, &executable)?;
+    // Without a record, what either kind of install would write shows where to look.
+    let routing = Routing { router: Router::layered(Vec::new()), view: View::default() };
+    for in_settings in [false, true] {
+        let options = &Options { in_settings, ..options.clone() };
+        _ = host.plan(
+            &Setup {
+                host,
+                places: &places,
+                options,
+                executable: &executable,
+                dir: &dir,
+                routing: &routing,
+                is_removal: true,
+                confirm: &|_| false,
+            },
+            &mut plan,
+        );
+    }
+    let prepared = plan.prepare_removal()?;
+    if target.dry_run {
+        return print_diff(&prepared);
+    }
+    if !target.project {
+        host.clean_up(&places);
+    }
+    prepared.commit()?;
+    places.remove_views(host, &dir, options.project.as_deref());
+    let scope = if target.project { "this project" } else { "this user; for a project, add --project" };
+    print_changes(&mut stdout().lock(), &prepared, &format!("asf is not installed in {} for {scope}.", host.title()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Target {
+    fn options(&self, places: &Places) -> anyhow::Result<Options> {
+        let project =
+            self.project.then(|| places.project.clone().context("the working directory is gone")).transpose()?;
+        anyhow::ensure!(
+            project.as_ref() != Some(&places.home),
+            "the home folder is not a project; leave out --project"
+        );
+        Ok(Options { project, ..Options::default() })
+    }
+}
+
+fn confirm(question: &str) -> bool {
+    let mut answer = String::new();
+    stdin().is_terminal()
+        && stderr().is_terminal()
+        && write!(stderr(), "{question} [y/N] ").and_then(|()| stdin().read_line(&mut answer)).is_ok()
+        && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+fn print_changes(out: &mut impl Write, prepared: &Prepared, if_none: &str) -> io::Result<()> {
+    if prepared.changes.is_empty() {
+        return writeln!(out, "{if_none}");
+    }
+    prepared.changes.iter().try_for_each(|Change { path, before, after }| {
+        let verb = match (before, after) {
+            (None, _) => "created",
+            (_, None) => "removed",
+            _ => "edited ",
+        };
+        writeln!(out, "  {verb} {}", path.display())
+    })
+}
+
+fn print_diff(prepared: &Prepared) -> anyhow::Result<ExitCode> {
+    let mut out = stdout().lock();
+    for Change { path, before, after } in &prepared.changes {
+        let name = |contents: &Option<String>| {
+            contents.as_ref().map_or(Path::new("/dev/null"), |_| path).display().to_string()
+        };
+        let diff = TextDiff::from_lines(before.as_deref().unwrap_or_default(), after.as_deref().unwrap_or_default());
+        write!(out, "{}", diff.unified_diff().header(&name(before), &name(after)))?;
+    }
+    prepared.notes.iter().for_each(message);
+    message(format_args!("Dry run: {} would change.", count(prepared.changes.len(), "file")));
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,101 @@
+//! Cursor: hooks and a rule file. Experimental, as it follows Cursor's documentation and has not been run.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::call::{Call, by_path};
+use super::install::{Edit, Listing, Plan, Setup};
+use super::places::{McpConfig, Places, Survey};
+use super::{Event, Host};
+use crate::store::{Naming, Shelf};
+
+const HOOKS: &str = include_str!("../../hooks/cursor/hooks.json");
+const RULE: &str = include_str!("../../hooks/cursor/asf.mdc");
+
+/// It reads other hosts' folders too, at any depth.
+const FOLDERS: [&str; 4] = [".cursor", ".agents", ".claude", ".codex"];
+const DEPTH: usize = 8;
+
+pub struct Cursor;
+
+impl Host for Cursor {
+    fn name(&self) -> &'static str {
+        "cursor"
+    }
+
+    fn title(&self) -> &'static str {
+        "Cursor"
+    }
+
+    fn config_dir(&self, home: &Path) -> PathBuf {
+        home.join(".cursor")
+    }
+
+    fn survey(&self, places: &Places) -> Survey {
+        let shelves =
+            |root: &PathBuf| FOLDERS.map(|name| Shelf::of_host(root.join(name).join("skills"), DEPTH, Naming::Folder));
+        Survey {
+            user: shelves(&places.home).into(),
+            project: places.project.iter().flat_map(shelves).collect(),
+            ..Survey::default()
+        }
+    }
+
+    fn transcripts(&self, _: &Places) -> Option<PathBuf> {
+        None
+    }
+
+    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig> {
+        let files = places.in_project(".cursor/mcp.json").into_iter().chain([places.config.join("mcp.json")]);
+        files.map(|file| McpConfig::new(file, &["mcpServers"])).collect()
+    }
+
+    /// Its agent looks a tool up by these two names.
+    fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
+        format!("{tool} of the server {server}")
+    }
+
+    fn prompt_event(&self) -> &'static str {
+        "beforeSubmitPrompt"
+    }
+
+    fn project(&self, event: &Event) -> Option<PathBuf> {
+        event.workspace_roots.as_ref()?.first().map(PathBuf::from)
+    }
+
+    fn respond(&self, call: &Call<'_>) -> Option<Value> {
+        match call.event.name.as_str() {
+            "beforeSubmitPrompt" => {
+                let hint = call.open().and_then(|routing| call.suggest(&routing, &by_path));
+                return Some(hint.map_or_else(
+                    || json!({"continue": true}),
+                    |hint| json!({"continue": true, "additional_context": hint.context}),
+                ));
+            }
+            "sessionStart" => _ = call.start(),
+            "preCompact" => call.forget(),
+            _ => {}
+        }
+        None
+    }
+
+    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
+        let version = Edit::Default { key: "version".to_owned(), value: setup.json(HOOKS)["version"].clone() };
+        plan.edit(setup.folder(".cursor").join("hooks.json"), [version].into_iter().chain(setup.hooks(HOOKS)));
+        // A rule belongs to a project, and one install serves many: those written before stay.
+        let earlier = plan.previous().into_iter().flat_map(|record| record.edits()).map(|(path, _)| path.to_owned());
+        let mut rules: Vec<PathBuf> = earlier.filter(|path| path.ends_with("asf.mdc") && path.exists()).collect();
+        rules.extend(setup.places.in_project(".cursor/rules/asf.mdc"));
+        rules.sort();
+        rules.dedup();
+        rules.into_iter().for_each(|rule| plan.edit(rule, [Edit::file(setup.fill(RULE))]));
+        plan.note(
+            "Cursor support is experimental: it follows Cursor's documentation and has not been run against Cursor.",
+        );
+        if matches!(setup.options.listing, Listing::Names | Listing::None) {
+            plan.note("Cursor has no way to trim its listing, so that is untouched.");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! The edits that an install is made of. Making one gives the edits that take it back.
+
+use std::path::Path;
+
+use anyhow::{anyhow, bail};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{json, predecessor, text};
+
+const BOM: &str = "\u{FEFF}";
+
+/// Every file that is wholly asf's says this.
+const SIGNATURE: &str = "Written by asf install";
+
+/// Something that a file should hold. Making an edit twice changes nothing. Install records store these.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "edit", rename_all = "snake_case")]
+pub enum Edit {
+    /// The whole file; none removes it.
+    File { text: Option<String> },
+    /// JSON: asf's one entry in `hooks.<event>`, after the others.
+    Hook { event: String, entry: Value },
+    /// JSON: no hook of asf's, under this event or any.
+    NoHook { event: Option<String> },
+    /// JSON: the array at `keys` holds these.
+    Add { keys: Vec<String>, items: Vec<Value> },
+    /// JSON: the array at `keys` does not hold these.
+    Remove { keys: Vec<String>, items: Vec<Value> },
+    /// The value at `keys`, as JSON or TOML text; none removes the key.
+    Set { keys: Vec<String>, value: Option<String> },
+    /// JSON: a top-level key that the file's format requires. Others' entries may come to need it, so it stays.
+    Default { key: String, value: Value },
+    /// A [`Edit::Set`] that is made only while the key still has the value `ours`.
+    Restore { keys: Vec<String>, ours: Option<String>, value: Option<String> },
+    /// The array, object or table at `keys` is removed if it is empty.
+    Prune { keys: Vec<String> },
+    /// Markdown: asf's marked block; none removes it.
+    Block { text: Option<String> },
+    /// Nothing that the Node tool's installer wrote.
+    NoPredecessor,
+}
+
+/// The contents of a file, or none if it does not exist.
+pub type Contents = Option<String>;
+
+impl Edit {
+    pub fn file(text: String) -> Self {
+        Self::File { text: Some(text) }
+    }
+
+    pub fn set(keys: &[&str], value: &Value) -> Self {
+        Self::Set { keys: owned(keys), value: Some(value.to_string()) }
+    }
+
+    pub fn add(keys: &[&str], items: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Self::Add { keys: owned(keys), items: items.into_iter().map(Into::into).collect() }
+    }
+
+    /// What removes this edit's effect where no record says what was there before.
+    pub(super) fn disowned(&self, contents: Option<&str>) -> Option<Self> {
+        let contents = contents?;
+        match self {
+            Self::File { .. } => contents.contains(SIGNATURE).then_some(Self::File { text: None }),
+            Self::Hook { .. } => contents.contains(" hook ").then_some(Self::NoHook { event: None }),
+            Self::Block { .. } => Some(Self::Block { text: None }),
+            _ => None,
+        }
+    }
+}
+
+/// `contents` of the file at `path` with `edits` made, and the edits that take them back.
+pub fn apply(path: &Path, contents: Option<&str>, edits: &[Edit]) -> anyhow::Result<(Contents, Vec<Edit>)> {
+    let make = || match edits {
+        [] => Ok((contents.map(str::to_owned), Vec::new())),
+        [Edit::File { text }] => Ok((text.clone(), vec![Edit::File { text: None }])),
+        [Edit::NoPredecessor] if !contents.is_some_and(predecessor::is_mentioned) => apply(path, contents, &[]),
+        _ => {
+            let whole = contents.unwrap_or_default();
+            let (bom, old) = whole.strip_prefix(BOM).map_or(("", whole), |rest| (BOM, rest));
+            let (new, mut undo) = match path.extension().and_then(|kind| kind.to_str()) {
+                Some("json") => json::apply(old, edits, allows_comments(path))?,
+                Some("toml") => text::apply_toml(old, edits)?,
+                Some("md") => text::apply_markdown(old, edits)?,
+                _ => bail!("asf cannot edit a file of this kind"),
+            };
+            undo.reverse();
+            Ok((if new == old { contents.map(str::to_owned) } else { Some(format!("{bom}{new}")) }, undo))
+        }
+    };
+    make().map_err(|error| anyhow!("{}: {error}; nothing was changed", path.display()))
+}
+
+/// Gemini CLI alone reads comments. The other hosts discard a whole file over one.
+fn allows_comments(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(".gemini"))
+}
+
+fn owned(keys: &[&str]) -> Vec<String> {
+    keys.iter().map(|&key| key.to_owned()).collect()
+}
