@@ -1,1 +1,14 @@
-//! Findings about a catalog.
+//! Findings about a catalog: its faults, how well it routes, its graph and its use. Knows no host's folders.
+
+mod corpus;
+mod finding;
+pub mod impact;
+pub mod measure;
+mod source;
+mod text_file;
+mod transcript;
+pub mod usage;
+mod validate;
+
+pub use finding::{Finding, Severity};
+pub use validate::validate;
