@@ -1,1 +1,14 @@
-//! The MCP server, client and gateway: the only async code.
+//! Server, client and gateway: the only async code. Each entry point starts its own runtime.
+
+pub mod client;
+pub mod gateway;
+mod runtime;
+pub mod server;
+pub mod view;
+
+use rmcp::model::Implementation;
+
+/// How asf introduces itself, as a server and as a client.
+fn implementation() -> Implementation {
+    Implementation::new("agentskillfinder", env!("CARGO_PKG_VERSION"))
+}

@@ -1,0 +1,12 @@
+//! asf as a client of other people's servers.
+
+pub mod config;
+mod connection;
+mod process;
+pub mod saved;
+mod secrets;
+pub mod variables;
+
+pub use config::Server;
+pub use connection::{Connection, Event, Failure};
+pub use process::UPSTREAM_MARK;
