@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::host::host_parser;
 use super::ingest;
+use super::mcp::live;
 use super::print::message;
 use crate::host::{Host, Places, Saving, Synced, general, sync};
 use crate::route::Router;
@@ -30,7 +31,8 @@ impl CatalogArgs {
     /// The router, with the config's settings if the index is the one in asf's own folder.
     pub fn routing(&self) -> anyhow::Result<Routing> {
         let Some(dir) = self.index_dir()? else {
-            let index = ingest::build_with_progress(&Recipe::plain(ingest::sources(&self.sources)))?;
+            let (sources, _scratch) = live::passing_sources(&self.sources)?;
+            let index = ingest::build_with_progress(&Recipe::plain(sources))?;
             ingest::list_problems(&index.report(), false);
             return Ok(Routing { router: Router::new(index), view: View::default() });
         };

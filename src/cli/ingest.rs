@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::catalog_args::index_dir;
+use super::mcp::live;
 use super::print::{count, message};
 use crate::catalog::{Origin, Relation, Report, Source};
 use crate::host::general::{self, Hosts};
@@ -26,12 +27,15 @@ const LISTED: usize = 10;
 pub struct Args {
     /// One more source
     path: Option<PathBuf>,
-    /// Folders or files to read, in order of precedence [default: those named before, and the hosts' skill folders]
+    /// Folders, files or mcp://HOST:PORT to read, in order of precedence [default: those named before, and the hosts' skill folders]
     #[arg(long, value_name = "PATH", num_args = 1..)]
     sources: Vec<PathBuf>,
     /// Sources to read after those that the index has already
     #[arg(long, value_name = "PATH", num_args = 1..)]
     add: Vec<PathBuf>,
+    /// Start the MCP servers of a host's settings file, and add their tools
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    mcp: Vec<PathBuf>,
     /// The folder for the index [default: $ASF_INDEX_DIR, ~/.asf if it exists, or the platform's]
     #[arg(long, visible_alias = "index-dir", value_name = "DIR")]
     out: Option<PathBuf>,
@@ -43,8 +47,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
     let dir = index_dir(args.out.as_deref())?;
-    let given = sources(args.sources.iter().chain(&args.path));
-    let added = sources(&args.add);
+    let given = live::sources(args.sources.iter().chain(&args.path), &dir)?;
+    let added = [live::sources(&args.add, &dir)?, live::configured(&args.mcp, &dir)?].concat();
     let remembered = if given.is_empty() { store::remembered_sources(&dir, &Index::open(&dir)) } else { Vec::new() };
     let is_bare = given.is_empty() && added.is_empty();
     // Someone who has only ever named sources of their own for another folder wants those again.

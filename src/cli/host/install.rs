@@ -15,6 +15,7 @@ use crate::host::install::{
     Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place,
 };
 use crate::host::{Host, Places, Saving, Synced, sync};
+use crate::mcp::gateway;
 use crate::route::Router;
 use crate::store::{self, Routing, View};
 
@@ -30,6 +31,9 @@ pub struct Args {
     /// Gemini CLI: on a sure match, make the model's first call one of the matching MCP tools
     #[arg(long)]
     restrict_tools: bool,
+    /// Gemini CLI: put its MCP servers behind a search, which takes their schemas out of each request
+    #[arg(long, conflicts_with_all = ["project", "restrict_tools"])]
+    gateway: bool,
     /// Claude Code: put the hooks in settings.json rather than in a plugin, for older versions
     #[arg(long)]
     settings: bool,
@@ -57,9 +61,11 @@ struct Target {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Target { host, dry_run, .. } = args.target;
-    for (is_set, flag, owner) in
-        [(args.restrict_tools, "--restrict-tools", "gemini"), (args.settings, "--settings", "claude")]
-    {
+    for (is_set, flag, owner) in [
+        (args.restrict_tools, "--restrict-tools", "gemini"),
+        (args.gateway, "--gateway", "gemini"),
+        (args.settings, "--settings", "claude"),
+    ] {
         if is_set && host.name() != owner {
             clap::Error::raw(ErrorKind::ArgumentConflict, format!("{flag} is only for `asf install {owner}`\n")).exit();
         }
@@ -69,6 +75,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         listing: args.listing,
         restrict_tools: args.restrict_tools,
         in_settings: args.settings,
+        gateway: args.gateway,
         ..args.target.options(&places)?
     };
     let _lock = (!dry_run).then(|| store::lock(&dir.join("cache")));
@@ -91,6 +98,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut plan = Plan::new(&places, &options, &executable)?;
     host.plan(&setup, &mut plan)?;
+    if options.gateway {
+        gateway::gemini::plan(&setup, &mut plan)?;
+    }
     let prepared = plan.prepare()?;
     if dry_run {
         return print_diff(&prepared);

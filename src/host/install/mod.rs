@@ -53,6 +53,8 @@ pub struct Options {
     pub restrict_tools: bool,
     /// Hooks go in the host's settings file, rather than in a plugin.
     pub in_settings: bool,
+    /// The host's MCP servers go behind asf's gateway.
+    pub gateway: bool,
 }
 
 /// What a host needs to plan an install.
@@ -80,6 +82,7 @@ impl Options {
             (self.listing != Listing::Auto, &listing),
             (self.restrict_tools, " --restrict-tools"),
             (self.in_settings, " --settings"),
+            (self.gateway, " --gateway"),
         ];
         let flags: String = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).collect();
         format!("asf install {}{flags}", host.name())

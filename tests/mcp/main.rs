@@ -1,0 +1,8 @@
+//! `asf list`, `show`, `serve` and `install --gateway`. The tests that need the official SDK, the
+//! reference servers or Gemini CLI are in `sdk/`, and `.ci/run mcp` runs them.
+
+mod install;
+mod serve;
+#[path = "../support/mod.rs"]
+mod support;
+mod views;
