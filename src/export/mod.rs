@@ -47,7 +47,7 @@ impl Router {
     /// # Ok::<(), asf::Error>(())
     /// ```
     pub fn tools(&self, answer: &Answer, format: ToolFormat) -> Vec<Value> {
-        let names = ToolNames::new(self);
+        let names = ToolNames::around(self, answer.bundle.iter().map(|entry| entry.id.as_str()));
         let tools: Vec<Value> = answer
             .bundle
             .iter()
@@ -62,7 +62,7 @@ impl Router {
 
     /// The id of the skill that [`Router::tools`] calls `tool_name`, in any format and any bundle.
     pub fn skill_id(&self, tool_name: &str) -> Option<&str> {
-        ToolNames::new(self).id(tool_name)
+        ToolNames::around(self, [tool_name]).id(tool_name)
     }
 }
 

@@ -17,8 +17,12 @@ pub struct ToolNames<'a> {
 }
 
 impl<'a> ToolNames<'a> {
-    pub fn new(router: &'a Router) -> Self {
-        Self::of(router.layers().flat_map(|layer| (0..layer.len()).map(|skill| layer.id(skill))))
+    /// Enough of the table to look up each of `keys`, which are ids or names. Only ids that begin alike
+    /// can contest a name, so the rest of the catalog is passed over.
+    pub fn around<'k>(router: &'a Router, keys: impl IntoIterator<Item = &'k str>) -> Self {
+        let stems: Vec<String> = keys.into_iter().map(stem).collect();
+        let ids = router.layers().flat_map(|layer| (0..layer.len()).map(|skill| layer.id(skill)));
+        Self::of(ids.filter(|id| stems.iter().any(|stem| begins_with(id, stem))))
     }
 
     fn of(ids: impl Iterator<Item = &'a str>) -> Self {
@@ -68,8 +72,24 @@ impl<'a> ToolNames<'a> {
 
 /// ASCII letters, digits and underscores, with no digit in front.
 pub fn identifier(text: &str) -> String {
+    identifier_chars(text).collect()
+}
+
+fn identifier_chars(text: &str) -> impl Iterator<Item = char> {
     let lead = text.chars().next().is_none_or(|first| first.is_ascii_digit()).then_some('_');
-    lead.into_iter().chain(text.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' })).collect()
+    lead.into_iter().chain(text.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }))
+}
+
+/// What an id or a name has in common with everything that could contest it.
+fn stem(key: &str) -> String {
+    let name = identifier(key);
+    let is_hash = |tail: &str| tail.len() == SUFFIX - 1 && tail.chars().all(|c| c.is_ascii_hexdigit());
+    let bare = name.rsplit_once('_').filter(|(_, tail)| is_hash(tail)).map_or(name.as_str(), |(bare, _)| bare);
+    bare[..bare.len().min(LONGEST - SUFFIX)].to_owned()
+}
+
+fn begins_with(id: &str, stem: &str) -> bool {
+    identifier_chars(id).take(stem.len()).eq(stem.chars())
 }
 
 #[cfg(test)]
@@ -89,13 +109,16 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded(256))]
         #[test]
-        fn names_are_legal_and_map_back(ids in prop::collection::vec("(x{62})?[a3_. 周-]{1,3}", 1..40)) {
+        fn names_are_legal_and_map_back(ids in prop::collection::vec("(x{53}|x{62})?[a3_. 周-]{1,3}(-0123abcd)?", 1..40)) {
             let names = ToolNames::of(ids.iter().map(String::as_str));
             for id in &ids {
                 let name = names.name(id, ToolFormat::Gemini).unwrap();
                 prop_assert!(name.len() <= 64 && !name.starts_with(|c: char| c.is_ascii_digit()));
                 prop_assert!(name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
-                prop_assert_eq!(names.id(name), Some(id.as_str()));
+                let near = |key| ToolNames::of(ids.iter().map(String::as_str).filter(|id| begins_with(id, &stem(key))));
+                let (near_id, near_name) = (near(id), near(name));
+                prop_assert_eq!(near_id.name(id, ToolFormat::Gemini), Some(name));
+                prop_assert_eq!(near_name.id(name), Some(id.as_str()));
                 prop_assert_eq!(names.id(names.name(id, ToolFormat::Mcp).unwrap()), Some(id.as_str()));
             }
         }

@@ -216,7 +216,10 @@ fn every_tool_of_a_real_catalog_suits_the_providers_sdks() {
         std::io::Write::write_all(&mut lines, format!("{line}\n").as_bytes()).unwrap();
     }
     let checker = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/export/check_sdk_types.py");
-    let status =
-        std::process::Command::new(variable("ASF_TEST_PYTHON")).arg(checker).arg(lines.path()).status().unwrap();
+    let status = std::process::Command::new(variable("ASF_TEST_PYTHON"))
+        .args(["-W", "error::UserWarning", checker])
+        .arg(lines.path())
+        .status()
+        .unwrap();
     assert!(status.success());
 }
