@@ -18,6 +18,46 @@
 //! assert_eq!(steps, ["github-auth", "pr-reviewer"]);
 //! # Ok::<(), asf::Error>(())
 //! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Index manifests, MCP tools, SKILL.md folders or notes | [`IndexBuilder`] |
+//! | Keep an index, or open one that `asf ingest` made | [`Index::save`], [`Index::open`] |
+//! | Route a task | [`Router::find`], with a [`Query`] for limits or silence |
+//! | Hand the answer to a model, and map its call back | [`Router::tools`], [`Router::skill_id`] |
+//! | Rank with a model of your own | [`Reranker`] |
+//!
+//! # Your own reranker
+//!
+//! It replaces stage 2 alone: asf still recalls the candidates, adds prerequisites and orders the steps.
+//!
+//! ```
+//! use asf::{IndexBuilder, Reranker, Router};
+//! use serde_json::json;
+//!
+//! struct PreferFree;
+//!
+//! impl Reranker for PreferFree {
+//!     fn rerank(&self, _: &str, texts: &[String]) -> Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>> {
+//!         Ok(texts.iter().map(|text| if text.contains("free") { 1.0 } else { 0.1 }).collect())
+//!     }
+//! }
+//!
+//! let index = IndexBuilder::new()
+//!     .manifest(json!({"id": "pro-search", "description": "Search the web"}))
+//!     .manifest(json!({"id": "slow-crawler", "description": "Crawl the web for free"}))
+//!     .build()?;
+//! let answer = Router::new(index).find_with("search the web", &PreferFree)?;
+//! assert_eq!(answer.bundle[0].id, "slow-crawler");
+//! # Ok::<(), asf::Error>(())
+//! ```
+//!
+//! # Good to know
+//!
+//! - A [`Router`] is `Send + Sync`, and a clone shares the index. An opened index is mapped, not read into memory.
+//! - An index is a snapshot. Unlike the executable, the library neither notices changed sources nor reads asf's config.
+//! - Matching is by words: a task that shares none with a skill does not find it.
+//! - The default `cli` feature is the executable. Turn it off, and the crate needs no clap, tokio or tree-sitter.
 
 // Without the executable, the parts of the core that only it calls go unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
@@ -35,6 +75,7 @@ mod export;
 #[cfg(feature = "cli")]
 mod host;
 mod index;
+mod inspect;
 #[cfg(feature = "cli")]
 mod mcp;
 mod route;

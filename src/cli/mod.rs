@@ -19,7 +19,7 @@ use clap::{Parser, Subcommand};
 
 /// Hands an AI coding CLI the few installed skills that fit each prompt.
 #[derive(Parser)]
-#[command(name = "asf", version, arg_required_else_help = true, max_term_width = 100)]
+#[command(name = "asf", version, arg_required_else_help = true, max_term_width = 100, after_help = support::EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -46,7 +46,7 @@ pub fn main() -> ExitCode {
     if let Some(code) = host::hook::intercept() {
         return code;
     }
-    let outcome = match Cli::parse().command {
+    let outcome = match support::parse().command {
         Command::Ingest(args) => ingest::run(args),
         Command::Query(args) => query::run(args),
         Command::Host(command) => host::run(command),
