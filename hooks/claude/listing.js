@@ -1,6 +1,13 @@
 // Written by asf install. Has asf trim the skill listing; on any failure the listing stays whole.
 const COMMAND = ["{{executable}}", "hook", "claude"];
 
+/**
+ * @typedef {{ text: string }} Attachment
+ * @typedef {(argv: string[], options: { stdin: string, timeoutMs: number }) => Promise<{ stdout: string }>} Run
+ * @typedef {($: { process: { run: Run } }, attachment: Attachment, next: (attachment: Attachment) => unknown) => unknown} Handler
+ */
+
+/** @param {(event: string, matcher: { type: string }, handler: Handler) => void} on */
 export const register = (on) => {
   on("prompt.attachment", { type: "skill_listing" }, async ($, attachment, next) => {
     let text = attachment.text;

@@ -11,7 +11,7 @@ use super::child::Child;
 use super::install::{Edit, Record, Shell, executable};
 use super::{HOSTS, Host, Places, Saving, Synced, sync};
 use crate::error::Error;
-use crate::index::{FILE_NAME, Facts, Index};
+use crate::index::{FILE_NAME, Index};
 use crate::store::{self, Config, Routing};
 use crate::text::{one_line, shorten};
 
@@ -161,7 +161,7 @@ fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
         let remedy = "add skills there, or run `asf ingest --sources PATH`";
         checks.push(Check::warning(format!("there are no skills in {}'s folders", host.title()), remedy));
     }
-    let manual: Vec<&str> = skills(routing).filter(|&(_, is_manual)| is_manual).map(|(id, _)| id).collect();
+    let manual: Vec<&str> = routing.skills().filter(|skill| skill.is_manual_only).map(|skill| skill.id).collect();
     let muted: Vec<&str> = routing.view.settings.mute.iter().map(String::as_str).collect();
     for (ids, why) in [(manual, "manual-only (disable-model-invocation)"), (muted, "muted, or turned off in the host")]
     {
@@ -173,20 +173,14 @@ fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
     checks
 }
 
-/// Each id, and whether that skill is manual-only.
-fn skills(routing: &Routing) -> impl Iterator<Item = (&str, bool)> {
-    routing
-        .router
-        .layers()
-        .flat_map(|layer| (0..layer.len()).map(|at| (layer.id(at), layer.facts(at).has(Facts::MANUAL_ONLY))))
-}
-
 fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &Routing) -> Vec<Check> {
     let again = format!("run `{}`", record.options.command_line(host));
-    let drifted = record
-        .drifted()
-        .map(|path| Check::problem(format!("{} no longer holds what asf installed", path.display()), &again));
-    let mut checks: Vec<Check> = drifted.collect();
+    let drift = |(path, edits): (&Path, &[Edit])| {
+        let has_hooks = edits.iter().any(|edit| matches!(edit, Edit::Hook { .. } | Edit::File { .. }));
+        let message = format!("{} no longer holds all that asf installed", path.display());
+        if has_hooks { Check::problem(message, &again) } else { Check::warning(message, &again) }
+    };
+    let mut checks: Vec<Check> = record.drifted().map(drift).collect();
     let installed = record.executable.display();
     if !record.executable.is_file() {
         checks.push(Check::problem(format!("the hook runs {installed}, which has been moved or deleted"), &again));
@@ -194,11 +188,8 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
         checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
     }
     // A prompt that names a skill always gets a hint.
-    let mute = &routing.view.settings.mute;
-    let sample = skills(routing).find(|&(id, is_manual)| {
-        !is_manual && !mute.iter().any(|muted| muted == id) && super::call::route(routing, &naming(id)).is_some()
-    });
-    if let Some((id, _)) = sample.filter(|_| record.executable.is_file() && !is_disabled()) {
+    let sample = routing.skills().map(|skill| skill.id).find(|id| super::call::route(routing, &naming(id)).is_some());
+    if let Some(id) = sample.filter(|_| record.executable.is_file() && !is_disabled()) {
         checks.push(match try_hook(host, places, record, &naming(id)) {
             Some(()) => Check::fine("the installed command answers a prompt"),
             None => {

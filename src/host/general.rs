@@ -7,7 +7,7 @@ use anyhow::bail;
 
 use super::install::Record;
 use super::places::Places;
-use super::sync::{Synced, is_projects, project_dir, with_ids};
+use super::sync::{Synced, is_projects, project_dir, remove_old_projects, with_ids};
 use super::{HOSTS, Host};
 use crate::catalog::Source;
 use crate::error::Error;
@@ -64,7 +64,7 @@ pub fn open(dir: &Path) -> anyhow::Result<Synced> {
         })?
     };
     let mut synced = with_project(dir, index)?;
-    if is_first {
+    if is_first || !remembered.is_empty() && !remembered.iter().any(store::is_users) {
         ensure_skills(&synced.routing.router)?;
     }
     synced.problems.append(&mut problems);
@@ -87,6 +87,7 @@ pub fn with_project(dir: &Path, index: Index) -> anyhow::Result<Synced> {
     let recipe = Recipe { shelves, triggers, over: Some(&index), ..Recipe::default() };
     let mut layers = Vec::new();
     if !recipe.shelves.is_empty() {
+        remove_old_projects(&dir.join("cache"));
         let cache = project_dir(&dir.join("cache"), &project);
         layers
             .push(store::refresh(&cache, Index::open(&cache), &recipe, &mut |error| problems.push(error.to_string()))?);

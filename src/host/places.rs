@@ -34,6 +34,8 @@ pub struct Survey {
     pub off: Vec<Off>,
     /// Whether the host distrusts the project, so that no source in it may be read.
     pub is_untrusted: bool,
+    /// Whether the host passes over a SKILL.md whose frontmatter has no description.
+    pub needs_description: bool,
 }
 
 /// Skills that the user has turned off in the host.

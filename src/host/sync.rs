@@ -59,7 +59,7 @@ pub fn sync(host: &dyn Host, places: &Places, dir: &Path, saving: Saving) -> any
     }
     if saving == Saving::ToDisk {
         troubles.extend(views.iter().filter_map(|(dir, view)| view.save(dir).err()));
-        store::remove_older(&cache.join(PROJECTS), "", PROJECTS_KEPT);
+        remove_old_projects(&cache);
     }
     let (_, view) = views.pop().expect("there is always the user's view");
     let problems = config.problems.into_iter().chain(troubles.iter().map(Error::to_string)).collect();
@@ -95,6 +95,10 @@ pub fn project_indexes(cache: &Path) -> impl Iterator<Item = Index> {
     super::places::subfolders(&cache.join(PROJECTS)).into_iter().filter_map(|dir| Index::open(dir).ok())
 }
 
+pub fn remove_old_projects(cache: &Path) {
+    store::remove_older(&cache.join(PROJECTS), "", PROJECTS_KEPT);
+}
+
 pub fn project_dir(cache: &Path, project: &Path) -> PathBuf {
     cache.join(PROJECTS).join(path_key(project))
 }
@@ -123,7 +127,10 @@ fn view(
     let record = Record::in_force(places);
     let restricts = record.as_ref().is_some_and(|record| record.options.restrict_tools);
     let folders = survey.user.iter().chain(&survey.project).map(|shelf| shelf.source.clone());
-    let mut view = View {
+    let warnings = layers.iter().filter(|_| survey.needs_description).flat_map(|layer| layer.report().warnings);
+    let undescribed = warnings.filter(|warning| matches!(warning.rule.as_str(), "no-frontmatter" | "no-description"));
+    let view = View {
+        passed_over: undescribed.map(|warning| warning.path).collect(),
         settings: with_ids(&config.settings, &router),
         host_folders: folders.filter(|folder| folder.path.exists()).collect(),
         has_own_index,
@@ -131,18 +138,23 @@ fn view(
         restrictable: if restricts { host.restrictable(places, &router) } else { Vec::new() },
         ..View::default()
     };
-    let mut muted: Vec<String> = survey.off.iter().flat_map(|off| turned_off(off, &router, &view)).collect();
-    muted.append(&mut view.settings.mute);
+    let mut routing = Routing { router, view };
+    let off: Vec<String> = survey.off.iter().flat_map(|off| turned_off(off, &routing)).collect();
+    let muted = &mut routing.view.settings.mute;
+    muted.extend(off);
     muted.sort();
     muted.dedup();
-    view.settings.mute = muted;
-    view
+    routing.view
 }
 
-fn turned_off(off: &Off, router: &Router, view: &View) -> Vec<String> {
+fn turned_off(off: &Off, routing: &Routing) -> Vec<String> {
+    let Routing { router, view } = routing;
     let those = |is_off: &dyn Fn(&str, &Path) -> bool| {
-        let all = router.layers().flat_map(|layer| (0..layer.len()).map(|at| (layer.id(at), layer.card(at).path)));
-        all.filter(|(id, path)| is_off(id, path.as_ref())).map(|(id, _)| id.to_owned()).collect()
+        routing
+            .skills()
+            .filter(|skill| is_off(skill.id, skill.card.path.as_ref()))
+            .map(|skill| skill.id.to_owned())
+            .collect()
     };
     match off {
         Off::Name(name) => router.skill(name).map(|skill| skill.manifest.id).into_iter().collect(),

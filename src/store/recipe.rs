@@ -29,7 +29,7 @@ pub enum Naming {
     Folder,
     /// `plugin:folder`.
     Plugin(String),
-    /// The frontmatter's `name`.
+    /// The frontmatter's `name`, with `-` for each character that a file name may not have.
     Name,
 }
 
@@ -71,7 +71,7 @@ impl Shelf {
             Naming::Own => return,
             Naming::Folder => folder(),
             Naming::Plugin(plugin) => format!("{}:{}", one_line(plugin), folder()),
-            Naming::Name => skill.manifest.name.clone(),
+            Naming::Name => skill.manifest.name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"),
         };
         set_id(skill, id);
     }

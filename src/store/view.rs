@@ -1,7 +1,7 @@
 //! All that a prompt needs besides the indexes, worked out when its conversation starts.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::config::Settings;
 use super::files::{Durability, replace};
 use crate::catalog::{Layout, Source};
 use crate::error::{Error, Result};
-use crate::index::Card;
+use crate::index::{Card, Facts};
 use crate::route::Router;
 
 const FILE_NAME: &str = "view.json";
@@ -22,6 +22,8 @@ pub struct View {
     pub settings: Settings,
     /// The folders whose skills the host loads by name.
     pub host_folders: Vec<Source>,
+    /// The files in those folders that the host passes over.
+    pub passed_over: Vec<PathBuf>,
     /// Whether a project's index lies beside the view.
     pub has_project_index: bool,
     /// Whether the user's own index is a layer, as it is when it has no sources to be read again.
@@ -45,11 +47,33 @@ pub struct Routing {
     pub view: View,
 }
 
+/// A skill as it lies in an index.
+pub struct Listed<'a> {
+    pub id: &'a str,
+    pub card: Card<'a>,
+    pub is_manual_only: bool,
+}
+
 impl Routing {
-    /// The id and the card of each skill that the host itself loads.
-    pub fn hosts_skills(&self) -> impl Iterator<Item = (&str, Card<'_>)> {
-        let all = self.router.layers().flat_map(|layer| (0..layer.len()).map(|at| (layer.id(at), layer.card(at))));
-        all.filter(|(_, card)| self.view.is_hosts(card.path.as_ref()))
+    /// The skills of every layer, without parsing any.
+    pub fn skills(&self) -> impl Iterator<Item = Listed<'_>> {
+        self.router.layers().flat_map(|layer| {
+            let is_manual_only = |at| layer.facts(at).has(Facts::MANUAL_ONLY);
+            (0..layer.len()).map(move |at| Listed {
+                id: layer.id(at),
+                card: layer.card(at),
+                is_manual_only: is_manual_only(at),
+            })
+        })
+    }
+
+    /// Those that the host itself loads.
+    pub fn hosts_skills(&self) -> impl Iterator<Item = Listed<'_>> {
+        self.skills().filter(|skill| self.view.is_hosts(skill.card.path.as_ref()))
+    }
+
+    pub fn is_muted(&self, id: &str) -> bool {
+        self.view.settings.mute.iter().any(|muted| muted == id)
     }
 }
 
@@ -72,5 +96,6 @@ impl View {
         };
         file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"))
             && self.host_folders.iter().any(holds)
+            && !self.passed_over.iter().any(|other| other == file)
     }
 }

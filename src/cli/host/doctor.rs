@@ -11,6 +11,7 @@ use crate::text::one_line;
 
 /// Check each installed hook by running it, and say how to mend what is wrong
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  asf doctor\n  asf doctor --json")]
 pub struct Args {
     /// Print the checks as JSON
     #[arg(long)]

@@ -44,9 +44,8 @@ fn answer(host: &dyn Host) -> Option<()> {
 #[cfg(unix)]
 #[expect(unsafe_code)]
 mod deadline {
-    /// Besides the alarm: an index that was cut short while mapped, an allocation that a damaged one
-    /// asked for, and a limit on file size.
-    const FATAL: [libc::c_int; 4] = [libc::SIGALRM, libc::SIGBUS, libc::SIGABRT, libc::SIGXFSZ];
+    /// Besides the alarm: an index that was cut short while mapped, and an allocation that a damaged one asked for.
+    const FATAL: [libc::c_int; 3] = [libc::SIGALRM, libc::SIGBUS, libc::SIGABRT];
 
     extern "C" fn leave(_: libc::c_int) {
         // SAFETY: `_exit` is async-signal-safe.
@@ -58,6 +57,8 @@ mod deadline {
             // SAFETY: the handler has the signature that `signal` expects, and only exits.
             unsafe { libc::signal(signal, leave as extern "C" fn(libc::c_int) as libc::sighandler_t) };
         }
+        // SAFETY: ignoring a signal has no preconditions. A write past a limit on file size then only fails.
+        unsafe { libc::signal(libc::SIGXFSZ, libc::SIG_IGN) };
         extend(seconds);
     }
 

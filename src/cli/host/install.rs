@@ -41,6 +41,7 @@ pub struct Args {
 
 /// Undo `asf install`
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  asf uninstall claude\n  asf uninstall codex --project --dry-run")]
 pub struct UninstallArgs {
     #[command(flatten)]
     target: Target,

@@ -16,7 +16,9 @@ pub enum Command {
     Uninstall(install::UninstallArgs),
     Doctor(doctor::Args),
     /// Answer a host's event, read from stdin. Hosts run this; it always exits 0
+    #[command(after_help = "Examples:\n  asf hook claude < event.json")]
     Hook {
+        /// The AI coding CLI that sent the event
         #[arg(value_parser = host_parser())]
         host: &'static dyn Host,
     },

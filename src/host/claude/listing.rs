@@ -10,7 +10,7 @@ use crate::text::one_line;
 
 /// The trimmed listing of the event, if there is anything to trim.
 pub fn trim(call: &Call<'_>, routing: &Routing) -> Option<String> {
-    let indexed: HashMap<&str, &str> = routing.hosts_skills().map(|(id, card)| (id, card.description)).collect();
+    let indexed: HashMap<&str, &str> = routing.hosts_skills().map(|skill| (skill.id, skill.card.description)).collect();
     let keeps_names = match call.event.listing {
         Listing::Full => return None,
         Listing::Auto if indexed.len() <= FEW_SKILLS => return None,

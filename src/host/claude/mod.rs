@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, by_path, route};
 use super::doctor::Check;
-use super::install::{Edit, FEW_SKILLS, Listing, Plan, Record, Setup, Shell};
+use super::install::{Edit, FEW_SKILLS, Listing, Options, Plan, Record, Setup, Shell};
 use super::places::{McpConfig, Places, Survey, folder_from_env, identifier};
 use super::{Event, Host};
 use crate::route::{Entry, Query, Reason, Router};
@@ -21,6 +21,9 @@ const MANIFEST: &str = include_str!("../../../hooks/claude/plugin.json");
 const HOOKS: &str = include_str!("../../../hooks/claude/hooks.json");
 const MODULE: &str = include_str!("../../../hooks/claude/listing.js");
 const SETTINGS: &str = include_str!("../../../hooks/claude/settings.json");
+
+/// What the host's own cap on its listing leaves for the user's skills, with the largest context window.
+const LISTING_BUDGET: usize = 24_000;
 
 pub struct Claude;
 
@@ -95,7 +98,7 @@ impl Host for Claude {
 
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
         let folder = setup.folder(".claude");
-        if setup.options.in_settings {
+        if !has_plugin(setup.options) {
             plan_settings(setup, plan)?;
         } else {
             plan_plugin(setup, plan)?;
@@ -110,14 +113,19 @@ impl Host for Claude {
         let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer)?.as_bool());
         let all_off = (setting("/disableAllHooks") == Some(true))
             .then(|| Check::problem("hooks are turned off", "remove `disableAllHooks` from Claude Code's settings"));
-        let plugin_off = (!record.options.in_settings && setting("/enabledPlugins/asf@skills-dir") == Some(false))
+        let plugin_off = (has_plugin(&record.options) && setting("/enabledPlugins/asf@skills-dir") == Some(false))
             .then(|| Check::problem("the plugin is turned off", "run `claude plugin enable asf@skills-dir`"));
         all_off.into_iter().chain(plugin_off).collect()
     }
 }
 
+/// The hooks name a path on this machine, so a project's go in its local settings, which are not shared.
+fn has_plugin(options: &Options) -> bool {
+    !options.in_settings && options.project.is_none()
+}
+
 fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-    let plugin = setup.folder(".claude").join("skills").join("asf");
+    let plugin = setup.places.config.join("skills").join("asf");
     ensure!(
         !plugin.join("SKILL.md").exists(),
         "{}: a skill of yours has this name; rename it, or use --settings",
@@ -132,29 +140,30 @@ fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
     }
     plan.edit(plugin.join("hooks/hooks.json"), [Edit::file(format!("{hooks:#}\n"))]);
     plan.edit(plugin.join(".claude-plugin/plugin.json"), [Edit::file(setup.fill(MANIFEST))]);
-    let listed = listed_bytes(setup.routing);
+    let listed = setup.routing.hosts_skills().count();
+    let dropped = if listing == Listing::None { "entries" } else { "descriptions" };
     plan.note(match listing {
         Listing::Full => "The listing is untouched, so requests are no smaller.".to_owned(),
-        Listing::Auto if listed.len() <= FEW_SKILLS => {
+        Listing::Auto if listed <= FEW_SKILLS => {
             format!("The listing is untouched until you have over {FEW_SKILLS} skills.")
         }
-        Listing::Auto | Listing::Names | Listing::None => format!(
-            "The listing drops the {} of {} skills: as much of {} KB as Claude Code would send in each request.",
-            if listing == Listing::None { "entries" } else { "descriptions" },
-            listed.len(),
-            listed.iter().sum::<usize>().div_ceil(1000),
-        ),
+        _ => {
+            let bytes: usize = setup.routing.hosts_skills().map(|skill| skill.card.description.len()).sum();
+            let kilobytes = bytes.min(LISTING_BUDGET).div_ceil(1000);
+            format!("The listing drops the {dropped} of {listed} skills, up to {kilobytes} KB of every request.")
+        }
     });
     Ok(())
 }
 
 fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-    // The executable's path is this machine's, so it stays out of a project's shared file.
     let name = if setup.options.project.is_some() { "settings.local.json" } else { "settings.json" };
     let file = setup.folder(".claude").join(name);
     plan.edit(file.clone(), setup.hooks(SETTINGS));
     match setup.options.listing {
-        Listing::None => bail!("`--listing none` needs the plugin; leave out --settings, or use `--listing names`"),
+        Listing::None => {
+            bail!("`--listing none` needs the plugin; leave out --settings and --project, or use `--listing names`")
+        }
         Listing::Names => {
             plan.edit(file, [Edit::set(&["env", "SLASH_COMMAND_TOOL_CHAR_BUDGET"], &"1".into())]);
             plan.hides_skills();
@@ -163,11 +172,6 @@ fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
         Listing::Auto | Listing::Full => plan.note("The listing is untouched; `--listing names` trims it."),
     }
     Ok(())
-}
-
-/// The size of the description of each skill that the host lists.
-fn listed_bytes(routing: &Routing) -> Vec<usize> {
-    routing.hosts_skills().map(|(_, card)| card.description.len()).collect()
 }
 
 fn access(routing: &Routing, entry: &Entry) -> String {

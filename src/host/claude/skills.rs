@@ -28,7 +28,7 @@ pub fn survey(places: &Places) -> Survey {
     let mut project: Vec<Shelf> = folders.map(|parent| folder(&parent.join(".claude"))).collect();
     project.extend(plugins.into_iter().filter(|shelf| !users_plugins.contains(shelf)));
     let user = [folder(&places.config)].into_iter().chain(users_plugins).collect();
-    Survey { user, project, clash: Clash::UserWins, off, is_untrusted: false }
+    Survey { user, project, clash: Clash::UserWins, off, ..Survey::default() }
 }
 
 /// Strongest first.

@@ -23,13 +23,12 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
         .chain(router.layers().take(view.has_project_index.into()).cloned())
         .flat_map(|index| names(&index))
         .collect();
-    let is_hidden =
-        |id: &str| !spared.contains(&id.to_lowercase()) && !view.settings.mute.iter().any(|muted| muted == id);
+    let is_hidden = |id: &str| !spared.contains(&id.to_lowercase()) && !setup.routing.is_muted(id);
     let (hidden, bytes): (Vec<&str>, Vec<usize>) = setup
         .routing
         .hosts_skills()
-        .filter(|(id, _)| is_hidden(id))
-        .map(|(id, card)| (id, card.description.len() + card.path.len()))
+        .filter(|skill| is_hidden(skill.id))
+        .map(|skill| (skill.id, skill.card.description.len() + skill.card.path.len()))
         .unzip();
     let kilobytes = bytes.iter().sum::<usize>().div_ceil(1000);
     let question = format!(
@@ -64,9 +63,8 @@ pub fn notice(call: &Call<'_>, routing: &Routing) -> Option<String> {
     if record.options.listing == Listing::None {
         return Some(opening);
     }
-    let present: HashSet<&str> = routing.hosts_skills().map(|(id, _)| id).collect();
-    let is_offered =
-        |name: &&str| present.contains(name) && !routing.view.settings.mute.iter().any(|muted| muted == name);
+    let present: HashSet<&str> = routing.skills().filter(|skill| !skill.is_manual_only).map(|skill| skill.id).collect();
+    let is_offered = |name: &&str| present.contains(name) && !routing.is_muted(name);
     let names: Vec<&str> = record.added(None, &DISABLED).filter(is_offered).collect();
     Some(format!("{opening}\nTheir names: {}", inert(&names.join(", "))))
 }

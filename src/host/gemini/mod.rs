@@ -1,6 +1,7 @@
 //! Gemini CLI: an extension with hooks. Its listing is trimmed by disabling skills, which then reach the
 //! model as copies.
 
+mod compression;
 mod copy;
 mod hide;
 mod settings;
@@ -89,7 +90,7 @@ impl Host for Gemini {
                 hide::spare_project_skills(call, &routing);
                 Some(call.context(hide::notice(call, &routing)?))
             }
-            "PreCompress" => {
+            "PreCompress" if compression::is_due(call) => {
                 call.forget();
                 None
             }
@@ -165,9 +166,7 @@ fn without_hook_context(prompt: &str) -> &str {
 fn typed_skill(routing: &Routing, task: &str) -> Option<Entry> {
     let name = task.strip_prefix('/').filter(|_| routing.view.hides_skills)?.split_whitespace().next()?;
     let skill = routing.router.skill(name)?;
-    let is_offered = routing.view.is_hosts(&skill.path)
-        && skill.path.exists()
-        && !routing.view.settings.mute.contains(&skill.manifest.id);
+    let is_offered = routing.view.is_hosts(&skill.path) && skill.path.exists() && !routing.is_muted(skill.id());
     let (id, path) = (skill.manifest.id, skill.path.to_string_lossy().into_owned());
     is_offered.then_some(Entry { id, description: String::new(), path, reason: Reason::Match, via: None, caveat: None })
 }

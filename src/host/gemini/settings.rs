@@ -34,7 +34,14 @@ pub fn survey(places: &Places) -> Survey {
     }
     let user =
         folders(places.config.parent().unwrap_or(&places.home)).into_iter().chain(for_user.into_iter().map(shelf));
-    Survey { user: user.collect(), project, clash: Clash::ProjectWins, off, is_untrusted: !is_trusted }
+    Survey {
+        user: user.collect(),
+        project,
+        clash: Clash::ProjectWins,
+        off,
+        is_untrusted: !is_trusted,
+        needs_description: true,
+    }
 }
 
 /// The settings files in force, strongest first.
@@ -74,6 +81,7 @@ pub fn is_trusted(places: &Places) -> bool {
     let settings = [system_settings(), places.config.join("settings.json")].map(|file| read_json(&file));
     let asks = settings.iter().find_map(|file| file["security"]["folderTrust"]["enabled"].as_bool());
     match env::var("GEMINI_CLI_TRUST_WORKSPACE").as_deref() {
+        _ if env::var("GEMINI_RESTRICTED_MODE").as_deref() == Ok("true") => return false,
         Ok("false") => return false,
         Ok("true") => return true,
         _ if asks == Some(false) => return true,

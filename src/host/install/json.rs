@@ -1,10 +1,12 @@
 //! Edits a JSON settings file in place, keeping its comments, order, layout and numbers.
 
 use std::collections::HashSet;
+use std::fmt::Display;
 
 use anyhow::{Context, anyhow, bail};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::edit::Edit;
@@ -27,8 +29,13 @@ pub fn apply(text: &str, edits: &[Edit], allow_comments: bool) -> anyhow::Result
         allow_extended_string_escapes: false,
     };
     let start = if text.trim().is_empty() { "{}\n" } else { text };
-    let root = CstRootNode::parse(start, &options)
-        .map_err(|error| anyhow!("{error}; mend the file, which the host cannot read either"))?;
+    let unreadable = |error: &dyn Display| anyhow!("{error}; mend the file, which the host cannot read either");
+    let root = CstRootNode::parse(start, &options).map_err(|error| unreadable(&error))?;
+    // The syntax tree takes comments whatever the option says.
+    if !allow_comments {
+        serde_json::from_str::<IgnoredAny>(start)
+            .map_err(|error| unreadable(&format_args!("a comment or the like ({error})")))?;
+    }
     let top = root.object_value_or_create().context("the file does not hold a JSON object; mend it")?;
     let mut editor = Editor { top, undo: Vec::new() };
     edits.iter().try_for_each(|edit| editor.make(edit))?;

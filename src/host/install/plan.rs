@@ -95,10 +95,19 @@ impl Plan {
 
     /// Fails, with nothing changed, if any file cannot be read or edited.
     pub fn prepare(mut self) -> anyhow::Result<Prepared> {
-        let mut changes = self.removals(|path| !self.wanted.iter().any(|(wanted, _)| wanted == path))?;
+        // What the Node tool left in one project stays removed when asf is installed again from another.
+        let is_wanted = |path: &Path| self.wanted.iter().any(|(wanted, _)| wanted == path);
+        let old_files = self.old.iter().flat_map(|old| &old.files);
+        self.new.files =
+            old_files.filter(|file| file.edits == [Edit::NoPredecessor] && !is_wanted(&file.path)).cloned().collect();
+        let mut changes =
+            self.removals(|path| !is_wanted(path) && !self.new.files.iter().any(|file| file.path == path))?;
         self.new.folders = self.old.iter().flat_map(|old| old.folders.clone()).collect();
         for (path, edits) in std::mem::take(&mut self.wanted) {
-            let before = read(&path)?;
+            let before = match read(&path) {
+                Err(_) if edits == [Edit::NoPredecessor] => continue,
+                before => before?,
+            };
             let old_files = self.old.iter().flat_map(|old| &old.files);
             // Leaving such a file alone keeps asf's entry in its place, which Codex's trust depends on.
             if let [kept] = old_files.filter(|file| file.path == path).collect::<Vec<_>>()[..]

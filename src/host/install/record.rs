@@ -105,9 +105,12 @@ impl Record {
     }
 
     /// The files that no longer hold what was installed.
-    pub fn drifted(&self) -> impl Iterator<Item = &Path> {
+    pub fn drifted(&self) -> impl Iterator<Item = (&Path, &[Edit])> {
         let holds = |file: &FileRecord| fs::read_to_string(&file.path).is_ok_and(|text| file.holds(Some(&text)));
-        self.files.iter().filter(move |file| !file.undo.is_empty() && !holds(file)).map(|file| file.path.as_path())
+        self.files
+            .iter()
+            .filter(move |file| !file.undo.is_empty() && !holds(file))
+            .map(|file| (file.path.as_path(), &file.edits[..]))
     }
 
     /// What the file at `path` would hold without asf: the very bytes that it had, unless someone has changed it since.

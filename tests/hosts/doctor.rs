@@ -1,0 +1,48 @@
+//! `asf doctor` explains what the hook keeps quiet about.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::install::{executable_at, run_as};
+use crate::user::*;
+
+#[test]
+fn a_moved_executable_with_hidden_skills_is_a_problem_that_its_remedy_mends() {
+    let user = User::with_skills(".gemini");
+    let executable = executable_at(&user, "bin/asf");
+    run_as(&user, &executable, &["install", "gemini", "--listing", "names"], "").exits(0);
+    fs::remove_file(executable).unwrap();
+    user.asf(&["doctor"])
+        .exits(1)
+        .prints("moved or deleted")
+        .prints("skills are hidden")
+        .prints("`asf install gemini --listing names`");
+    let report = user.asf(&["doctor", "--json"]).exits(1).json();
+    assert_eq!(report["ok"], false);
+    let checks = report["sections"][1]["checks"].as_array().unwrap();
+    assert!(checks.iter().all(|check| (check["status"] == "ok") != check["remedy"].is_string()));
+    user.ok(&["install", "gemini", "--listing", "names"]);
+    user.ok(&["doctor"]).prints("the installed command answers");
+}
+
+#[test]
+fn the_installed_command_is_really_run() {
+    let user = User::with_skills(".codex");
+    let executable = executable_at(&user, "bin/asf");
+    run_as(&user, &executable, &["install", "codex"], "").exits(0);
+    fs::remove_file(&executable).unwrap();
+    user.write("bin/asf", "not a program");
+    user.asf(&["doctor"]).exits(1).prints("gave no hint");
+}
+
+#[test]
+fn damage_skipped_skills_and_a_hosts_switches_are_reported() {
+    User::new().ok(&["doctor"]).prints("not installed in any host");
+    let user = User::installed("claude");
+    symlink("nowhere", user.path(".claude/skills/dangling")).unwrap();
+    fs::write(&user.stored("index.asf")[0], "damaged").unwrap();
+    user.ok(&["doctor"]).prints("was damaged").prints("skills/dangling").prints("checksum is right");
+    user.write(".claude/settings.json", r#"{"disableAllHooks": true}"#);
+    fs::remove_file(user.path(".claude/skills/asf/hooks/hooks.json")).unwrap();
+    user.asf(&["doctor"]).exits(1).prints("disableAllHooks").prints("hooks.json no longer holds");
+}

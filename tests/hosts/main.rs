@@ -1,0 +1,20 @@
+//! Hooks, installs and the config, through the real executable.
+#![cfg(unix)]
+
+mod claude;
+mod codex;
+mod config;
+mod cursor;
+mod doctor;
+mod faults;
+mod formats;
+mod freshness;
+mod gemini;
+mod hint;
+mod install;
+mod predecessor;
+mod real;
+mod round_trip;
+#[path = "../support/mod.rs"]
+mod support;
+mod user;
