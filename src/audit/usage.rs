@@ -62,7 +62,9 @@ pub struct Miss {
 pub fn transcripts(path: &Path) -> Vec<PathBuf> {
     let walk = WalkBuilder::new(path).standard_filters(false).sort_by_file_name(Ord::cmp).build();
     let paths = walk.flatten().map(ignore::DirEntry::into_path);
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl") && path.is_file()).collect()
+    let is_transcript =
+        |file: &PathBuf| file == path || file.extension().is_some_and(|own| own.eq_ignore_ascii_case("jsonl"));
+    paths.filter(|file| is_transcript(file) && file.is_file()).collect()
 }
 
 /// `route` answers a prompt as the hook would.

@@ -17,6 +17,7 @@ fn a_folder_without_skills_gets_no_score() {
     home.asf(&["measure"]).exits(1).says("no skills found");
     home.asf(&["measure", "nowhere"]).exits(1).says("no such file");
     home.write("main.py", "print(1)").write("docs/guide.md", "---\ndescription: How to print\n---\nText");
+    home.write("formats.json", r#"[{"name": "html", "description": "Prints a page"}]"#).write("broken.json", "{");
     home.asf(&["measure"]).exits(1).says("no skills found");
 }
 

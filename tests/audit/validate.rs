@@ -182,6 +182,7 @@ fn referenced_files() {
     let home = Home::new();
     home.skill("pdf", &format!("name: pdf\n{GOOD}"), "Run `python scripts/gone.py`.").write("pdf/scripts/here.py", "");
     assert_eq!(found(&home, "pdf"), ["missing-file:5"]);
+    assert_eq!(found(home.write("pdf/evals/triggers.json", "[{"), "pdf"), ["missing-file:5", "invalid-examples:1"]);
 }
 
 #[test]

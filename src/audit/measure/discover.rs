@@ -8,7 +8,7 @@ use ignore::WalkBuilder;
 use crate::audit::corpus::Starts;
 use crate::audit::source;
 use crate::catalog::read::read_files;
-use crate::catalog::{Catalog, Format, Scan, Skill, Skip, Source};
+use crate::catalog::{Catalog, Format, Manifest, Report, Scan, Skill, Source};
 use crate::error::{Error, Result};
 
 const FOREIGN_FOLDERS: &[&str] = &[".git", ".venv", "venv", "node_modules", "site-packages", "vendor", "__pycache__"];
@@ -45,16 +45,12 @@ pub fn discover(root: &Path) -> Result<Discovered> {
     let code_files: Vec<&Path> =
         own_files.iter().map(PathBuf::as_path).filter(|path| source::is_code(path) && is_product(path)).collect();
     if !code_files.is_empty() {
-        for document in remove_documentation(&mut skills) {
-            report.skip(&document.path, Skip::NotASkill, "documentation");
-        }
-        let documents: HashSet<&PathBuf> = report.skipped.iter().map(|file| &file.path).collect();
-        report.warnings.retain(|warning| !documents.contains(&warning.path));
+        leave_out_project_files(&mut skills, &mut report, &root);
     }
 
     let (mut code, mut not_read) = (HashMap::default(), Vec::new());
     for (path, tools) in code_files.iter().zip(source::read_all(&code_files)) {
-        let shown = relative(path).display().to_string();
+        let shown = if *path == root { root.clone() } else { relative(path) }.display().to_string();
         match tools {
             Ok(tools) => {
                 not_read
@@ -84,16 +80,33 @@ fn own_files(root: &Path) -> Vec<PathBuf> {
     walk.build().flatten().filter(|entry| !is_folder(entry)).map(ignore::DirEntry::into_path).collect()
 }
 
-/// Beside source code, Markdown is a note only in a folder where wikilinks are the custom.
-fn remove_documentation(skills: &mut Vec<Skill>) -> Vec<Skill> {
-    let is_note = |skill: &Skill| matches!(skill.format, Format::Note | Format::Map);
-    let mut folders = HashMap::<Option<PathBuf>, (usize, usize)>::default();
-    let folder = |note: &Skill| note.path.parent().map(Path::to_owned);
-    for note in skills.iter().filter(|skill| is_note(skill)) {
-        let (linked, all) = folders.entry(folder(note)).or_default();
-        *linked += usize::from(note.links.iter().any(|link| link.sentence.contains("[[")));
-        *all += 1;
+/// Beside source code, Markdown is a note only in a folder where wikilinks are the custom, and JSON is a manifest
+/// only where its keys or its path say so. The rest is documentation and data.
+fn leave_out_project_files(skills: &mut Vec<Skill>, report: &mut Report, root: &Path) {
+    let is_named_so = |path: &Path| {
+        let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy().to_lowercase();
+        ["skill", "tool", "manifest", "catalog"].iter().any(|word| path.contains(word))
+    };
+    let mut balance = HashMap::<Option<&Path>, isize>::default();
+    for note in skills.iter().filter(|skill| matches!(skill.format, Format::Note | Format::Map)) {
+        // One note in three with a wikilink makes a vault.
+        let has_wikilink = note.links.iter().any(|link| link.sentence.contains("[["));
+        *balance.entry(note.path.parent()).or_default() += if has_wikilink { 2 } else { -1 };
     }
-    let is_vault = |(linked, all): (usize, usize)| linked * 3 >= all;
-    skills.extract_if(.., |skill| is_note(skill) && !is_vault(folders[&folder(skill)])).collect()
+    let is_meant = |skill: &&Skill| match skill.format {
+        Format::Folder => true,
+        Format::Note | Format::Map => balance[&skill.path.parent()] >= 0,
+        Format::Manifest => {
+            let Manifest { input_schema, capability, graph, triggers, .. } = &skill.manifest;
+            let is_plain = input_schema.is_none()
+                && triggers.is_empty()
+                && *capability == Default::default()
+                && *graph == Default::default();
+            !is_plain || is_named_so(&skill.path)
+        }
+    };
+    let meant: HashSet<PathBuf> = skills.iter().filter(is_meant).map(|skill| skill.path.clone()).collect();
+    skills.retain(|skill| meant.contains(&skill.path));
+    report.warnings.retain(|warning| meant.contains(&warning.path));
+    report.skipped.retain(|file| meant.contains(&file.path) || is_named_so(&file.path));
 }

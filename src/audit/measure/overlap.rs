@@ -11,7 +11,7 @@ use super::rounded;
 use super::similar::{Vector, closest_pairs};
 use crate::audit::corpus::Corpus;
 use crate::audit::finding::{Aspect, Finding, Rule};
-use crate::catalog::{Format, Relation, Skill};
+use crate::catalog::{Edge, Format, Origin, Relation, Skill};
 use crate::index::{idf, rarity, searchable};
 use crate::text::{Cue, background, name_key, names, terms_of, words};
 
@@ -147,6 +147,8 @@ impl Summaries {
 fn is_settled(corpus: &Corpus, at: usize, other: usize) -> bool {
     let (skill, other_name) = (&corpus.skills()[at], name_key(&corpus.skills()[other].manifest.name));
     let mut edges = corpus.graph.edges.edges_connecting(NodeIndex::new(at), NodeIndex::new(other));
+    let is_its_part = other_name.starts_with(&name_key(&skill.manifest.name));
+    let is_said = |edge: &Edge| edge.relation <= Relation::SimilarTo || is_its_part && edge.origin <= Origin::Linked;
     let description = &skill.manifest.description;
     let is_pointer = || {
         let mut mentions = names(description).filter(|name| name_key(name.text) == other_name);
@@ -156,7 +158,7 @@ fn is_settled(corpus: &Corpus, at: usize, other: usize) -> bool {
     };
     skill.manifest.manual_only
         || skill.format == Format::Map
-        || edges.any(|edge| edge.weight().relation <= Relation::SimilarTo)
+        || edges.any(|edge| is_said(edge.weight()))
         || other_name != name_key(&skill.manifest.name) && is_pointer()
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use petgraph::graph::NodeIndex;
+use petgraph::graph::{EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -15,7 +15,7 @@ use super::rounded;
 use crate::audit::corpus::Corpus;
 use crate::audit::impact::reach;
 use crate::audit::validate::dangling;
-use crate::catalog::{Origin, Relation, Skill};
+use crate::catalog::{Edge, Origin, Relation, Skill};
 use crate::text::estimate_tokens;
 
 const HUBS: usize = 10;
@@ -111,7 +111,7 @@ pub fn describe(corpus: &Corpus, summaries: &Summaries) -> Structure {
         }
     });
     let hubs = connected.iter().take(HUBS).filter(|&&at| degree(at) >= MIN_HUB_DEGREE);
-    let connection = |edge: petgraph::graph::EdgeReference<'_, crate::catalog::Edge>| Connection {
+    let connection = |edge: EdgeReference<'_, Edge>| Connection {
         from: id(edge.source().index()),
         to: id(edge.target().index()),
         relation: edge.weight().relation,

@@ -113,7 +113,7 @@ fn tools(path: &Path, syntax: &Syntax<'_>) -> Tools {
 }
 
 fn language(path: &Path) -> Option<Language> {
-    let grammar = match path.extension()?.to_str()? {
+    let grammar = match path.extension()?.to_ascii_lowercase().to_str()? {
         "js" | "mjs" | "cjs" | "jsx" => tree_sitter_javascript::LANGUAGE,
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
         "tsx" => tree_sitter_typescript::LANGUAGE_TSX,

@@ -6,16 +6,18 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use regex::Regex;
 
+use super::NEIGHBOUR;
 use super::descriptions::NO_DESCRIPTION;
 use crate::audit::corpus::Corpus;
 use crate::audit::finding::{Aspect, Finding, Rule};
 use crate::audit::text_file::{TextFile, pattern};
-use crate::catalog::{Format, Skip};
+use crate::catalog::{Format, Report, Skip, examples};
 use crate::text::one_line;
 
 const UNREADABLE: Rule = Rule::error("unreadable", Aspect::Executability, "make it a readable text file, or remove it");
 const INVALID_FILE: Rule = Rule::error("invalid-file", Aspect::Executability, "mend the file, or remove it");
 const SHADOWED: Rule = Rule::warning("shadowed", Aspect::Maintainability, "rename or remove one of the two");
+const INVALID_EXAMPLES: Rule = Rule::warning("invalid-examples", Aspect::Maintainability, "mend or remove the file");
 /// For a warning of the readers that has no rule here.
 const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "mend the file");
 
@@ -42,9 +44,16 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
             Skip::Shadowed => SHADOWED,
             Skip::Copy | Skip::NotASkill => return None,
         };
-        let line = LINE.captures(&skipped.detail).and_then(|found| found[1].parse().ok());
-        Some((rule, &skipped.path, line, &skipped.detail))
+        Some((rule, skipped))
     });
+    let mut of_examples = Report::default();
+    let checked = corpus.skills().iter().filter(|skill| skill.source != NEIGHBOUR);
+    checked.for_each(|skill| _ = examples::read_reporting(skill, &mut of_examples));
+    let skipped =
+        skipped.chain(of_examples.skipped.iter().map(|skipped| (INVALID_EXAMPLES, skipped))).map(|(rule, skipped)| {
+            let line = LINE.captures(&skipped.detail).and_then(|found| found[1].parse().ok());
+            (rule, &skipped.path, line, &skipped.detail)
+        });
     let warnings = report.warnings.iter().map(|warning| {
         let rule = OF_THE_READERS.iter().find(|rule| rule.name == warning.rule).unwrap_or(&RECOVERED);
         (*rule, &warning.path, Some(warning.line), &warning.message)
