@@ -1,19 +1,19 @@
 //! Rewrites any tool's JSON Schema as draft 2020-12 that Anthropic and OpenAI take: a plain object at
 //! the root, no references, and `items` in every array.
 
-use serde_json::{Value, json};
+use serde_json::{Number, Value, json};
 
 use super::ports::json_type;
 use super::{Object, object};
 
 /// References can make a small schema exponentially large, so only this many are followed.
 const MOST_REFERENCES: usize = 256;
-/// A chain of references is followed no further.
-const DEEPEST_REFERENCE: usize = 16;
+/// Below this depth no reference is followed, which bounds the stack.
+const DEEPEST_REFERENCE: usize = 24;
 
 pub fn portable(schema: &Object) -> Object {
     let root = Value::Object(schema.clone());
-    let mut schema = Rewriter { root: &root, open: vec!["#"], followed: 0 }.rewrite(&root);
+    let mut schema = Rewriter { root: &root, open: vec!["#"], followed: 0, depth: 0 }.rewrite(&root);
     flatten_choices(&mut schema);
     schema.retain(|key, _| !matches!(key.as_str(), "enum" | "const" | "not" | "items"));
     schema.insert("type".into(), "object".into());
@@ -26,6 +26,7 @@ struct Rewriter<'a> {
     /// The references that are being inlined.
     open: Vec<&'a str>,
     followed: usize,
+    depth: usize,
 }
 
 impl<'a> Rewriter<'a> {
@@ -39,6 +40,7 @@ impl<'a> Rewriter<'a> {
             }
             _ => return Object::new(),
         };
+        self.depth += 1;
         let mut out: Object =
             schema.iter().filter_map(|(key, value)| Some((key.clone(), self.keyword(key, value)?))).collect();
         if let Some(reference) = schema.get("$ref").and_then(Value::as_str) {
@@ -48,6 +50,7 @@ impl<'a> Rewriter<'a> {
             merge(&mut out, self.rewrite(part));
         }
         self.modernize(schema, &mut out);
+        self.depth -= 1;
         if types(&out).any(|kind| kind == "array") {
             out.entry("items").or_insert_with(|| json!({}));
         }
@@ -72,9 +75,12 @@ impl<'a> Rewriter<'a> {
             "const" | "default" => kept(true),
             "examples" => kept(value.is_array()),
             "title" | "description" | "format" | "pattern" => kept(value.is_string()),
-            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => kept(value.is_number()),
+            "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+                number(value).map(Value::from)
+            }
             "minLength" | "maxLength" | "minItems" | "maxItems" | "minProperties" | "maxProperties" => {
-                kept(value.is_u64())
+                let count = number(value)?.as_f64().filter(|count| *count >= 0.0 && count.fract() == 0.0)?;
+                Some((count as u64).into())
             }
             "uniqueItems" | "deprecated" | "nullable" => kept(value.is_boolean()),
             _ => None,
@@ -90,7 +96,7 @@ impl<'a> Rewriter<'a> {
     fn inline(&mut self, reference: &'a str) -> Object {
         let pointer = reference.strip_prefix('#');
         let Some(target) = pointer.and_then(|pointer| self.root.pointer(pointer)) else { return Object::new() };
-        if self.open.contains(&reference) || self.open.len() > DEEPEST_REFERENCE || self.followed == MOST_REFERENCES {
+        if self.open.contains(&reference) || self.depth > DEEPEST_REFERENCE || self.followed == MOST_REFERENCES {
             return match known_types(&target["type"]) {
                 Some(kind) if kind == "array" => object(json!({"type": kind, "items": {}})),
                 Some(kind) => object(json!({"type": kind})),
@@ -165,7 +171,7 @@ pub fn flatten_choices(root: &mut Object) {
     for offer in offers.values_mut() {
         *offer = if let [only] = one_or_many(offer) { only.clone() } else { json!({"anyOf": offer}) };
     }
-    if let Some(common) = common {
+    if let Some(common) = common.filter(|common| !common.is_empty() || !offers.is_empty()) {
         merge(root, object(json!({"properties": offers, "required": common})));
     }
 }
@@ -175,6 +181,11 @@ fn known_types(kind: &Value) -> Option<Value> {
     let known: Vec<Value> =
         one_or_many(kind).iter().map(|word| Some(json_type(word.as_str()?)?.into())).collect::<Option<_>>()?;
     if known.len() > 1 { Some(distinct(known.iter())) } else { known.into_iter().next() }
+}
+
+/// A number, also where it is written as text.
+fn number(value: &Value) -> Option<Number> {
+    value.as_number().cloned().or_else(|| value.as_str()?.trim().parse().ok())
 }
 
 fn one_or_many(value: &Value) -> &[Value] {

@@ -125,6 +125,7 @@ fn older_drafts_and_loose_spellings_are_mended() {
         "a": {"type": "float", "minimum": 0, "exclusiveMinimum": true, "required": true},
         "b": {"type": "array", "items": [{"type": "string"}]},
         "c": "string",
+        "e": {"maximum": "2.5", "minItems": 1.0, "maxItems": "3", "minLength": -1},
         "d": {"type": "any", "description": null},
     }});
     let expected = json!({"type": "object", "required": ["a"], "properties": {
@@ -132,6 +133,7 @@ fn older_drafts_and_loose_spellings_are_mended() {
         "b": {"type": "array", "prefixItems": [{"type": "string"}], "items": {}},
         "c": {"type": "string"},
         "d": {},
+        "e": {"maximum": 2.5, "minItems": 1, "maxItems": 3},
     }});
     assert_eq!(for_openai(schema), expected);
 }
@@ -222,4 +224,14 @@ fn every_tool_of_a_real_catalog_suits_the_providers_sdks() {
         .status()
         .unwrap();
     assert!(status.success());
+}
+
+#[test]
+fn a_chain_of_deep_references_stays_shallow() {
+    let level = |n: usize| {
+        let next = json!({"$ref": format!("#/$defs/{}", n + 1)});
+        (n.to_string(), (0..40).fold(next, |inner, _| json!({"type": "object", "properties": {"a": inner}})))
+    };
+    let schema = json!({"$ref": "#/$defs/0", "$defs": (0..100).map(level).collect::<Value>()});
+    assert_eq!(for_openai(schema).to_string().matches("properties").count(), 40);
 }

@@ -65,7 +65,8 @@ fn every_command_has_examples_and_a_man_page() {
     let commands = commands(&home);
     assert!(commands.contains(&"query".to_owned()));
     for command in commands {
-        assert!(home.read(&format!("man1/asf-{command}.1")).contains(".SH SYNOPSIS"), "{command}");
+        home.asf(&[&command, "--help"]).exits(0).prints("\nExample");
+        assert!(home.read(&format!("man1/asf-{command}.1")).contains("Example"), "{command}");
     }
 }
 
