@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::Home;
+use crate::support::{Home, ids};
 
 /// The results of these tool calls, made over stdio.
 fn call(home: &Home, args: &[&str], calls: &[(&str, Value)]) -> Vec<Value> {
@@ -52,6 +52,40 @@ fn settings_are_read_as_people_save_them() {
         let status = call(&home, &["--upstream", file], &[("status", json!({}))]);
         assert_eq!(status[0]["servers"], json!([{"name": "a", "running": false, "tools": null}]), "{file}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn claude_codes_servers_include_those_of_this_project() {
+    let (home, server) = (Home::new(), json!({"command": "x"}));
+    let here = json!({"mcpServers": {"local": server}, "disabledMcpServers": ["off"]});
+    let root = home.root().canonicalize().unwrap().display().to_string();
+    let projects = json!({root: here, "/elsewhere": {"mcpServers": {"far": server}}});
+    home.write(
+        ".claude.json",
+        json!({"mcpServers": {"user": server, "off": server}, "projects": projects}).to_string(),
+    );
+    let status = call(&home, &["--upstream", ".claude.json"], &[("status", json!({}))]);
+    let names: Vec<_> = status[0]["servers"].as_array().unwrap().iter().map(|server| &server["name"]).collect();
+    assert_eq!(names, ["user", "local"]);
+}
+
+#[test]
+fn a_search_obeys_the_config_and_its_own_limits() {
+    let home = Home::new();
+    for id in ["kiwi", "lime", "pear"] {
+        home.skill(&format!("skills/{id}"), "description: Fill forms", id);
+    }
+    home.write(".asf.toml", "mute = ['kiwi']\nmax_skills = 1").asf(&["ingest", "skills"]).exits(0);
+    let asked = [json!({}), json!({"maxSkills": 5}), json!({"maxSkills": 5, "tokenBudget": 1})].map(|mut arguments| {
+        arguments["task"] = "fill forms".into();
+        ("query_skills", arguments)
+    });
+    let answers = call(&home, &[], &asked);
+    assert_eq!(
+        answers.iter().map(|answer| ids(answer, "bundle")).collect::<Vec<_>>(),
+        [&["lime"][..], &["lime", "pear"], &["lime"]]
+    );
 }
 
 #[test]

@@ -1,21 +1,16 @@
 //! Reads the servers out of a host's settings: `mcpServers` in JSON, or Codex's `mcp_servers` in TOML.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use std::{env, iter};
 
-use anyhow::{Context, anyhow, bail};
-use serde_json::{Map, Value};
+use anyhow::bail;
+use serde_json::Value;
 
+use super::settings::{self, Object, is_toml};
 use super::variables::{expand, value_of};
-use crate::catalog::decode::read_text;
 use crate::catalog::fields::get;
-use crate::catalog::json::parse_lenient;
-use crate::catalog::read::MAX_JSON_BYTES;
-use crate::host::{HOSTS, Places};
 use crate::text::one_line;
-
-type Object = Map<String, Value>;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_TIMEOUT: Duration = Duration::from_secs(120);
@@ -57,8 +52,8 @@ pub struct Launch {
 impl Config {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let path = std::path::absolute(path)?;
-        let narrowing = if path.ends_with(".gemini/settings.json") { gemini_narrowing(&path)? } else { Vec::new() };
-        Ok(Self { root: read_object(&path)?, path, narrowing })
+        let (root, narrowing) = settings::read(&path)?;
+        Ok(Self { path, root, narrowing })
     }
 
     /// These settings alone, as if the file held them.
@@ -189,59 +184,6 @@ impl Server {
         };
         !self.excluded.iter().any(covers)
             && self.included.as_ref().is_none_or(|tools| tools.iter().any(|it| it == tool))
-    }
-}
-
-/// What else Gemini CLI would obey: the system's and the project's settings, and its on/off switches.
-fn gemini_narrowing(path: &Path) -> anyhow::Result<Vec<Object>> {
-    let mut files = vec![env::current_dir()?.join(".gemini/settings.json")];
-    for host in HOSTS.into_iter().filter(|host| host.name() == "gemini") {
-        let configs = Places::new(host, None).map(|places| host.mcp_configs(&places)).unwrap_or_default();
-        files.extend(configs.into_iter().map(|config| config.path).filter(|file| file.ends_with("settings.json")));
-    }
-    let own = path.canonicalize().ok();
-    files.retain(|file| file.canonicalize().is_ok_and(|real| Some(real) != own));
-    let mut narrowing = files.iter().map(|file| read_object(file)).collect::<anyhow::Result<Vec<_>>>()?;
-    let switches = path.with_file_name("mcp-server-enablement.json");
-    if switches.exists() {
-        narrowing.push(Object::from_iter([("mcpServers".into(), read_object(&switches)?.into())]));
-    }
-    Ok(narrowing)
-}
-
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-}
-
-/// Errors give a position and never the text there, which may be a secret.
-pub fn read_object(path: &Path) -> anyhow::Result<Object> {
-    let parse = || {
-        let text = read_text(path, MAX_JSON_BYTES)?;
-        let parsed = if is_toml(path) {
-            let document: toml_edit::DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-                let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
-                anyhow!("invalid TOML on line {}; mend it", before.matches('\n').count() + 1)
-            })?;
-            from_toml(document.as_item())
-        } else {
-            parse_lenient(&text).map_err(|error| anyhow!("{error}; mend the JSON"))?
-        };
-        let Value::Object(object) = parsed else { bail!("not a settings file: it should hold one JSON object") };
-        Ok(object)
-    };
-    parse().with_context(|| path.display().to_string())
-}
-
-fn from_toml(item: &toml_edit::Item) -> Value {
-    if let Some(table) = item.as_table_like() {
-        table.iter().map(|(key, item)| (key, from_toml(item))).collect()
-    } else if let Some(tables) = item.as_array_of_tables() {
-        tables.iter().map(|table| from_toml(&table.clone().into())).collect()
-    } else if let Some(items) = item.as_array() {
-        items.iter().map(|item| from_toml(&item.clone().into())).collect()
-    } else {
-        let number = || item.as_integer().map(Value::from).or(item.as_float().map(Value::from));
-        item.as_str().map(Value::from).or(item.as_bool().map(Value::from)).or_else(number).unwrap_or_default()
     }
 }
 

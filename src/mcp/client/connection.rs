@@ -1,12 +1,9 @@
 //! A live connection to one server.
 
-use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
-use reqwest::header::{HeaderName, HeaderValue};
-use reqwest::redirect::Policy;
+use anyhow::{Context, anyhow};
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, ErrorData,
     ProgressNotificationParam, ProtocolVersion, ServerResult, Tool,
@@ -15,18 +12,17 @@ use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions,
     RequestHandle, RunningService,
 };
-use rmcp::transport::streamable_http_client::{StreamableHttpClientTransport, StreamableHttpClientTransportConfig};
 use rmcp::{ClientHandler, RoleClient, ServiceError};
 use tokio::sync::{Mutex, broadcast};
 use tokio::time::timeout;
 
 use super::config::{Server, Transport};
+use super::http;
 use super::process::Process;
 use super::secrets::Secrets;
 use crate::text::{one_line, shorten};
 
 const MAX_PAGES: usize = 1000;
-const MAX_REDIRECTS: usize = 5;
 const PROGRESS_BACKLOG: usize = 1024;
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
@@ -85,7 +81,7 @@ impl Connection {
                 (listener.serve_with_lifecycle(pipes, lifecycle).await?, Some(process))
             }
             Transport::Http { url, headers } => {
-                (listener.serve_with_lifecycle(http(url, headers)?, lifecycle).await?, None)
+                (listener.serve_with_lifecycle(http::transport(url, headers)?, lifecycle).await?, None)
             }
         };
         Ok(Self { server: server.clone(), service, process: Mutex::new(process) })
@@ -223,7 +219,7 @@ fn explain(error: anyhow::Error) -> anyhow::Error {
         Ok(ClientInitializeError::ConnectionClosed(_)) => anyhow!(ENDED),
         Ok(ClientInitializeError::TransportError { error, .. }) if error.error.is::<std::io::Error>() => anyhow!(ENDED),
         Ok(ClientInitializeError::TransportError { error, .. }) => {
-            anyhow::Error::from_boxed(error.error).context("cannot connect; check its address and headers")
+            http::cause(error).context("cannot connect; check its address and headers")
         }
         Ok(ClientInitializeError::JsonRpcError(error)) => anyhow!("it refused to start: {}", error.message),
         Ok(error @ ClientInitializeError::NoCompatibleProtocolVersion { .. }) => error.into(),
@@ -241,29 +237,4 @@ fn tool_response(result: ServerResult) -> Result<CallToolResponse, ErrorData> {
             .map(CallToolResponse::Complete)
             .map_err(|_| ErrorData::internal_error("the server's answer is not a tool result", None)),
     }
-}
-
-fn http(url: &str, headers: &[(String, String)]) -> anyhow::Result<StreamableHttpClientTransport<reqwest::Client>> {
-    let url = reqwest::Url::parse(url).context("its address is not a URL")?;
-    let mut client = reqwest::Client::builder().redirect(Policy::custom(|attempt| {
-        // Headers hold secrets, so they never follow a redirect to another origin.
-        let is_near = attempt.previous().iter().all(|earlier| earlier.origin() == attempt.url().origin());
-        if is_near && attempt.previous().len() <= MAX_REDIRECTS { attempt.follow() } else { attempt.stop() }
-    }));
-    match url.scheme() {
-        "https" => {}
-        // Loading the system's certificates is slow, and fails where there are none.
-        "http" => client = client.tls_certs_only([]),
-        _ => bail!("its address should start with http:// or https://"),
-    }
-    if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-        client = client.no_proxy();
-    }
-    let header = |(name, value): &(String, String)| {
-        let parsed = HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok());
-        parsed.with_context(|| format!("its header `{name}` has a character that HTTP forbids"))
-    };
-    let headers: HashMap<_, _> = headers.iter().map(header).collect::<Result<_, _>>()?;
-    let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
-    Ok(StreamableHttpClientTransport::with_client(client.build()?, config))
 }

@@ -2,9 +2,11 @@
 
 pub mod config;
 mod connection;
+mod http;
 mod process;
 pub mod saved;
 mod secrets;
+pub mod settings;
 pub mod variables;
 
 pub use config::Server;

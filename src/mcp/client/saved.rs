@@ -100,7 +100,7 @@ fn is_offered(server: &Server, tool: &Value) -> bool {
 fn keep(path: PathBuf, tools: Vec<Value>) -> anyhow::Result<Option<PathBuf>> {
     let is_empty = tools.is_empty();
     if !is_empty || path.exists() {
-        store(&path, tools)?;
+        store(&path, tools, Durability::Lasting)?;
     }
     Ok((!is_empty).then_some(path))
 }
@@ -119,7 +119,7 @@ fn manifests(server: &Server, name: &str, tools: &[Tool]) -> Vec<Value> {
 pub fn store_tools(path: &Path, server: &Server, tools: &[Tool]) -> anyhow::Result<()> {
     let manifests = manifests(server, &server.name, tools);
     let is_unchanged = to_tools(manifests.clone()).is_some_and(|redacted| redacted == tools);
-    if is_unchanged { store(path, manifests) } else { Ok(fs::remove_file(path)?) }
+    if is_unchanged { store(path, manifests, Durability::Cache) } else { Ok(fs::remove_file(path)?) }
 }
 
 pub fn load_tools(path: &Path) -> Option<Vec<Tool>> {
@@ -142,7 +142,7 @@ fn load(path: &Path) -> Option<Vec<Value>> {
     (saved.format == FORMAT_VERSION).then_some(saved.tools)
 }
 
-fn store(path: &Path, tools: Vec<Value>) -> anyhow::Result<()> {
+fn store(path: &Path, tools: Vec<Value>, durability: Durability) -> anyhow::Result<()> {
     let bytes = serde_json::to_vec_pretty(&Saved { format: FORMAT_VERSION, tools })?;
-    Ok(replace(path, &bytes, Durability::Lasting).map_err(Error::at(path))?)
+    Ok(replace(path, &bytes, durability).map_err(Error::at(path))?)
 }

@@ -10,7 +10,8 @@ use serde_json::{Map, Value, json};
 
 use crate::catalog::json::parse_lenient;
 use crate::host::install::{Edit, Plan, Setup};
-use crate::mcp::client::config::{Config, is_asf, read_object, setting, strings};
+use crate::mcp::client::config::{Config, is_asf, setting, strings};
+use crate::mcp::client::settings::read_object;
 use crate::mcp::client::variables::{self, FORWARDED};
 
 const NAME: &str = "asf";

@@ -1,5 +1,6 @@
 //! Passes a call to its server, and progress and the answer back.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -49,7 +50,10 @@ impl Gateway {
         let upstream = self.owner(&name).with_context(unknown)?;
         let known = upstream.tools();
         let connection = upstream.connect().await?;
-        if upstream.tools() != known && self.found.borrow().iter().any(|found| upstream.owns(found)) {
+        let differ = |(known, live)| !Arc::ptr_eq(&known, &live) && known != live;
+        if known.zip(upstream.tools()).is_some_and(differ)
+            && self.found.borrow().iter().any(|found| upstream.owns(found))
+        {
             self.found.send_modify(|_| {});
         }
         let tool = upstream.tool(&name).with_context(unknown)?;

@@ -21,7 +21,6 @@ use super::tools::{
 };
 use crate::mcp::gateway::{Access, Caller, Gateway};
 use crate::mcp::view::View;
-use crate::route::Query;
 
 /// The skill text in one result. Hosts cut longer results, without saying where to read on.
 const BODY_BYTES: usize = 32_000;
@@ -159,7 +158,9 @@ impl ServerHandler for Session {
 }
 
 fn query_skills(view: &View, asked: QuerySkills) -> anyhow::Result<impl Serialize + use<>> {
-    let query = Query::new(&asked.task).budget(asked.token_budget).max_skills(asked.max_skills);
+    let query = view.query(&asked.task);
+    let query = asked.token_budget.map_or(query, |budget| query.budget(budget));
+    let query = asked.max_skills.map_or(query, |most| query.max_skills(most));
     Ok(view.search(query, asked.include_bodies.then_some(BODY_BYTES)))
 }
 

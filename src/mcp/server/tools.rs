@@ -32,11 +32,9 @@ pub struct QuerySkills {
     /// What has to be done, in a sentence.
     pub task: String,
     /// The tokens that ids and descriptions may take.
-    #[serde(default = "number::<{ Query::DEFAULT_BUDGET }>")]
-    pub token_budget: usize,
+    pub token_budget: Option<usize>,
     /// The most skills, not counting prerequisites.
-    #[serde(default = "number::<{ Query::DEFAULT_MAX_SKILLS }>")]
-    pub max_skills: usize,
+    pub max_skills: Option<usize>,
     /// Add the skills' instructions, prerequisites first.
     #[serde(default)]
     pub include_bodies: bool,

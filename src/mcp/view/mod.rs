@@ -17,13 +17,13 @@ pub use roots::Root;
 
 use crate::catalog::{Skill, Source};
 use crate::route::{Answer, Query, Router};
+use crate::store::Settings;
 use crate::text::{one_line, shorten};
 
 /// A catalog, and where its reader finds the files.
 pub struct View {
     router: Router,
-    /// The ids that no search suggests.
-    muted: Vec<String>,
+    settings: Settings,
     roots: roots::Roots,
 }
 
@@ -48,18 +48,23 @@ pub struct Status {
 const PROBLEMS_SHOWN: usize = 20;
 
 impl View {
-    pub fn new(router: Router, muted: Vec<String>, roots: &[Root]) -> Self {
+    pub fn new(router: Router, settings: Settings, roots: &[Root]) -> Self {
         let sources: Vec<_> = router.layers().flat_map(|layer| layer.meta().sources).map(|it| it.path).collect();
-        Self { roots: roots::Roots::new(roots, &sources), router, muted }
+        Self { roots: roots::Roots::new(roots, &sources), router, settings }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = Source> {
         self.router.layers().flat_map(|layer| layer.meta().sources)
     }
 
+    /// A search within the user's limits, and without what the user has muted.
+    pub fn query<'a>(&'a self, task: &'a str) -> Query<'a> {
+        self.settings.search(task)
+    }
+
     /// With `body_bytes`, the bodies too, in running order and in that many bytes all told.
     pub fn search(&self, query: Query<'_>, body_bytes: Option<usize>) -> Search {
-        let mut answer = self.router.find(query.muted(&self.muted));
+        let mut answer = self.router.find(query);
         for entry in &mut answer.bundle {
             entry.path = self.reported(entry.path.as_ref());
         }

@@ -62,6 +62,11 @@ for await (const line of createInterface({ input: process.stdin })) {
     send({ id, result: { banana: secret } });
   } else if (mode === "refuses") {
     send({ id, error: { code: -32000, message: `bad key ${secret}\u001b[2J` } });
+  } else if (mode === "modern" && method === "initialize") {
+    send({ id, error: { code: -32601, message: "no such method" } });
+  } else if (method === "server/discover") {
+    const versions = { supportedVersions: ["2026-07-28"], ttlMs: 0, cacheScope: "private" };
+    send({ id, result: { resultType: "complete", capabilities: { tools: {} }, ...versions } });
   } else if (method === "initialize") {
     const serverInfo = { name: "fixture", version: "1" };
     send({ id, result: { protocolVersion: params.protocolVersion, capabilities: { tools: {} }, serverInfo } });

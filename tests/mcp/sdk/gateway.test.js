@@ -142,6 +142,12 @@ test("a server starts on first use, once, and again after a crash", async (t) =>
   ]);
 });
 
+test("a server that knows only protocol 2026-07-28 is reached too", async (t) => {
+  const home = new Home(t);
+  assert.equal(await said(await gateway(home, { fix: home.fixture("modern") }), "fix__peek"), "called peek");
+  assert.equal(home.log("modern").at(-1).params._meta["io.modelcontextprotocol/protocolVersion"], "2026-07-28");
+});
+
 test("a later session searches without starting a server, until the settings change", async (t) => {
   const home = new Home(t);
   const servers = { fix: home.fixture("good") };

@@ -110,6 +110,7 @@ test("HTTP servers are sources and upstreams, by address or with headers", async
   assert.equal(await echo(), "Echo: hi");
   await Promise.all([once(child, "exit"), child.kill()]);
   assert.match(await refusal(client, "all__echo"), /connection was lost/);
+  assert.match(await refusal(client, "all__echo"), /cannot connect.*Connection refused/);
   await start();
   assert.equal(await echo(), "Echo: hi");
 });
