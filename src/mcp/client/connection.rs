@@ -140,10 +140,11 @@ impl Connection {
     /// Gives the connection up, so that the next call makes a new one.
     fn lose(&self, error: ServiceError) -> Failure {
         self.service.cancellation_token().cancel();
-        Failure::new(
-            &self.server,
-            &anyhow!(error).context("the connection was lost, and the next call makes a new one"),
-        )
+        let cause = match error {
+            ServiceError::TransportSend(error) => http::cause(error),
+            other => other.into(),
+        };
+        Failure::new(&self.server, &cause.context("the connection was lost, and the next call makes a new one"))
     }
 }
 

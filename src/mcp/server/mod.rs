@@ -5,6 +5,8 @@ mod session;
 mod tools;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -17,6 +19,8 @@ use session::Session;
 use super::gateway::Gateway;
 use super::runtime;
 use super::view::View;
+
+const LISTING_WAIT: Duration = Duration::from_secs(1);
 
 /// Where the server gets its catalog. It asks on every request, and so follows changes.
 pub trait Supply: Send + Sync + 'static {
@@ -34,12 +38,14 @@ pub struct Server {
     offers_skills: bool,
     /// Wakes whenever a client has fetched the list of tools.
     listed: Notify,
+    /// Whether the list has gone unfetched since a search last waited for that.
+    is_list_ignored: AtomicBool,
 }
 
 impl Server {
     /// A gateway with no catalog beside it has no need to offer the tools for skills.
     pub fn new(supply: impl Supply, gateway: Option<Gateway>, offers_skills: bool) -> Self {
-        Self { supply: Arc::new(supply), gateway, offers_skills, listed: Notify::new() }
+        Self { supply: Arc::new(supply), gateway, offers_skills, listed: Notify::new(), is_list_ignored: false.into() }
     }
 
     /// Serves on `endpoint`, else on stdio, until the client leaves or the process is told to end.
@@ -62,6 +68,19 @@ impl Server {
             }
             outcome
         })
+    }
+
+    /// Lets the host fetch a changed list before it hears of the search, so that the model's next request
+    /// has the new tools. A host that ignores `list_changed` is waited for only once.
+    async fn await_listing(&self) {
+        if !self.is_list_ignored.swap(true, Ordering::Relaxed) {
+            _ = tokio::time::timeout(LISTING_WAIT, self.listed.notified()).await;
+        }
+    }
+
+    fn note_listing(&self) {
+        self.is_list_ignored.store(false, Ordering::Relaxed);
+        self.listed.notify_waiters();
     }
 
     async fn view(&self) -> anyhow::Result<Arc<View>> {

@@ -1,7 +1,6 @@
 //! Answers one client.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::ensure;
 use rmcp::model::{
@@ -25,8 +24,6 @@ use crate::mcp::view::View;
 /// The skill text in one result. Hosts cut longer results, without saying where to read on.
 const BODY_BYTES: usize = 32_000;
 const MAX_PAGE: usize = 200;
-/// How long a search waits for the host to fetch the new list, so that the model's next request has it.
-const RELIST_WAIT: Duration = Duration::from_millis(250);
 
 pub struct Session {
     server: Arc<Server>,
@@ -86,7 +83,7 @@ impl Session {
     async fn search_tools(&self, gateway: &Gateway, search: SearchTools) -> Outcome {
         let found = gateway.search(&search.task, search.max_tools).await?;
         if found.changed_the_list {
-            _ = tokio::time::timeout(RELIST_WAIT, self.server.listed.notified()).await;
+            self.server.await_listing().await;
         }
         success(found)
     }
@@ -115,7 +112,7 @@ impl ServerHandler for Session {
             list.extend(tools::for_gateway(&gateway.server_names()));
             list.extend(gateway.listed());
         }
-        self.server.listed.notify_waiters();
+        self.server.note_listing();
         Ok(ListToolsResult::with_all_items(list))
     }
 
