@@ -132,7 +132,7 @@ impl<'a> Call<'a> {
             return access(entry);
         }
         match self.tool_name(routing, &entry.id) {
-            Some(name) => format!("the MCP tool {name}"),
+            Some(name) => self.host.mcp_access(&name),
             None if entry.path.is_empty() => "a manifest".to_owned(),
             None => format!("described in {}", entry.path),
         }

@@ -199,7 +199,7 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
     }
     checks.extend(host.obstacles(places, record));
     if record.hides_skills && (is_disabled() || checks.iter().any(|check| check.status == Status::Problem)) {
-        let remedy = format!("mend the above, or run `asf uninstall {}` to list them again", host.name());
+        let remedy = format!("mend the above, or run `{}` to list them again", record.options.undo_line(host));
         checks.push(Check::problem(
             "skills are hidden from the model, and the hook that offers them may not work",
             remedy,

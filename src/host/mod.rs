@@ -54,6 +54,11 @@ pub trait Host: Sync {
     /// What its model calls a server's tool.
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String;
 
+    /// How its model gets at the MCP tool that it calls `name`.
+    fn mcp_access(&self, name: &str) -> String {
+        format!("the MCP tool {name}")
+    }
+
     /// The ids of the indexed tools that it can be made to choose among.
     fn restrictable(&self, _places: &Places, _router: &Router) -> Vec<String> {
         Vec::new()

@@ -19,6 +19,8 @@ pub enum Mark {
     Loaded = b'l',
     /// The next request is to be restricted to this tool.
     Pending = b'p',
+    /// The model has lost what it was told at the start. The id is the host's.
+    Uninformed = b'u',
 }
 
 /// The state of one conversation, locked until dropped, so that a hook which is installed twice speaks once.

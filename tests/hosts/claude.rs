@@ -114,3 +114,40 @@ fn each_hosts_variable_moves_its_folder() {
         assert!(!user.path(&format!(".{host}")).exists());
     }
 }
+
+#[test]
+fn an_mcp_tool_is_named_as_the_host_spells_it() {
+    let user = User::installed("claude");
+    user.write(
+        "tools.json",
+        json!([{"name": "fire.kiln", "server": "my-studio", "description": KILN_DESCRIPTION}]).to_string(),
+    );
+    user.ok(&["ingest", "../tools.json"]);
+    assert_has(&user.hint("claude", KILN), "select:mcp__my-studio__fire_kiln)");
+}
+
+#[test]
+fn plugins_in_a_local_marketplace_and_in_the_skills_folder_are_found() {
+    let user = User::new();
+    let market = json!({"market": {"source": {"source": "directory"}, "installLocation": user.path("market")}});
+    user.write(".claude/plugins/known_marketplaces.json", market.to_string());
+    user.write(".claude/settings.json", r#"{"enabledPlugins": {"pottery@market": true}}"#);
+    user.write(
+        "market/.claude-plugin/marketplace.json",
+        r#"{"plugins": [{"name": "pottery", "source": "./", "skills": ["./skills/kiln"]}]}"#,
+    );
+    user.described("market/skills/kiln", KILN_DESCRIPTION).described("market/skills/unlisted", "Of another plugin");
+    user.described(".claude/skills/any/skills/books", LEDGER_DESCRIPTION);
+    user.write(".claude/skills/any/.claude-plugin/plugin.json", r#"{"name": "office"}"#);
+    user.ok(&["install", "claude"]).prints("Indexed 2 skills");
+    assert_eq!(named(&user.hint("claude", KILN)), ["pottery:kiln"]);
+    assert_eq!(named(&user.hint("claude", LEDGER)), ["office:books"]);
+}
+
+#[test]
+fn a_skill_for_certain_paths_is_given_by_its_file() {
+    let user = User::with_skills(".claude");
+    user.skill(".claude/skills/kiln", &format!("description: {KILN_DESCRIPTION}\npaths: ['*.glaze']"), "");
+    user.ok(&["install", "claude"]);
+    assert_has(&user.hint("claude", KILN), "- kiln (read ");
+}

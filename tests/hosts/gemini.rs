@@ -159,3 +159,14 @@ fn one_request_is_restricted_and_only_to_an_enabled_servers_tools() {
     ask(&user, KILN);
     assert_eq!(select(), json!({}));
 }
+
+#[test]
+fn the_hidden_names_come_again_after_a_compression_or_a_clear() {
+    let user = user_with(&["--listing", "names"], |_| {});
+    for (event, fields) in [("PreCompress", json!({"trigger": "manual"})), ("SessionStart", json!({"source": "clear"}))]
+    {
+        assert!(user.send("gemini", event, fields).is_null());
+        assert_has(&ask(&user, "thanks"), "Their names: books, slides, weather");
+        assert_eq!(ask(&user, "thanks"), "");
+    }
+}

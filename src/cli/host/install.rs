@@ -117,13 +117,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let skills: usize = routing.router.layers().map(|layer| layer.len()).sum();
     writeln!(out, "Indexed {} for {}.", count(skills, "skill"), host.title())?;
     print_changes(&mut out, &prepared, "Its files are up to date; nothing changed.")?;
+    if skills == 0 {
+        writeln!(
+            out,
+            "Skills that you add are found at the next start; `asf ingest --sources PATH` adds other folders."
+        )?;
+    }
     prepared.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
     if !prepared.changes.is_empty() {
         writeln!(
             out,
-            "Restart {} to load this. `asf doctor` checks it, and `asf uninstall {}` undoes it.",
+            "Restart {} to load this. `asf doctor` checks it, and `{}` undoes it.",
             host.title(),
-            host.name()
+            options.undo_line(host)
         )?;
     }
     Ok(ExitCode::SUCCESS)

@@ -62,6 +62,10 @@ impl Host for Claude {
         identifier(&format!("mcp__{server}__{tool}"), "-")
     }
 
+    fn mcp_access(&self, name: &str) -> String {
+        format!("an MCP tool; if it is deferred, ToolSearch loads it with select:{name}")
+    }
+
     fn prompt_event(&self) -> &'static str {
         "UserPromptSubmit"
     }
@@ -175,7 +179,7 @@ fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
 }
 
 fn access(routing: &Routing, entry: &Entry) -> String {
-    if routing.view.is_hosts(entry.path.as_ref()) {
+    if routing.view.is_hosts(entry.path.as_ref()) && !skills::is_conditional(entry.path.as_ref()) {
         "load it by this name with the Skill tool".to_owned()
     } else {
         by_path(entry)

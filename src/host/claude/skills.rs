@@ -1,13 +1,16 @@
 //! Where Claude Code finds skills, and what its settings say of them.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::places::{Off, Places, Survey, entries, read_json, strings};
+use crate::host::places::{Off, Places, Survey, entries, read_json, strings, subfolders};
 use crate::store::{Clash, Naming, Shelf, up_to_repository};
 
+const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
 } else if cfg!(windows) {
@@ -20,7 +23,7 @@ pub fn survey(places: &Places) -> Survey {
     let folder = |config: &Path| Shelf::of_host(config.join("skills"), 1, Naming::Folder);
     let (everywhere, settings) = (places.without_project(), settings(places));
     let users_plugins = plugins(&everywhere, &self::settings(&everywhere));
-    let plugins = plugins(places, &settings);
+    let plugins = if places.project.is_some() { plugins(places, &settings) } else { users_plugins.clone() };
     let mut off = turned_off(&settings);
     let is_kept = |shelf: &&Shelf| plugins.iter().any(|kept| kept.naming == shelf.naming);
     off.extend(users_plugins.iter().filter(|shelf| !is_kept(shelf)).map(|shelf| Off::Path(shelf.source.path.clone())));
@@ -29,6 +32,14 @@ pub fn survey(places: &Places) -> Survey {
     project.extend(plugins.into_iter().filter(|shelf| !users_plugins.contains(shelf)));
     let user = [folder(&places.config)].into_iter().chain(users_plugins).collect();
     Survey { user, project, clash: Clash::UserWins, off, ..Survey::default() }
+}
+
+/// Whether the frontmatter has `paths`. The Skill tool knows such a skill only once a matching file has been read.
+pub fn is_conditional(file: &Path) -> bool {
+    let mut head = [0; 4096];
+    let length = File::open(file).and_then(|mut file| file.read(&mut head)).unwrap_or(0);
+    let lines = head[..length].split(|&byte| byte == b'\n').skip(1);
+    lines.take_while(|line| !line.starts_with(b"---")).any(|line| line.starts_with(b"paths:"))
 }
 
 /// Strongest first.
@@ -60,30 +71,45 @@ fn turned_off(settings: &[Value]) -> Vec<Off> {
 fn plugins(places: &Places, settings: &[Value]) -> Vec<Shelf> {
     let installed = read_json(&places.config.join("plugins/installed_plugins.json"));
     let marketplaces = read_json(&places.config.join("plugins/known_marketplaces.json"));
-    let mut shelves = Vec::new();
-    for (key, _) in merged(settings, "enabledPlugins").into_iter().filter(|(_, state)| **state == true) {
-        let Some((name, marketplace)) = key.rsplit_once('@') else { continue };
+    let states = merged(settings, "enabledPlugins");
+    let from_marketplace = |key: &str| {
+        let (name, marketplace) = key.rsplit_once('@')?;
         let marketplace = &marketplaces[marketplace];
-        let listed = marketplace["installLocation"].as_str().map(|folder| {
-            let catalog = read_json(&Path::new(folder).join(".claude-plugin/marketplace.json"));
-            let entry = catalog["plugins"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
-            (PathBuf::from(folder), entry.cloned().unwrap_or_default())
-        });
-        let (folder, entry) = listed.unwrap_or_default();
+        let folder = marketplace["installLocation"].as_str().map(Path::new);
+        let catalog =
+            folder.map(|folder| read_json(&folder.join(".claude-plugin/marketplace.json"))).unwrap_or_default();
+        let entry = catalog["plugins"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
+        let entry = entry.unwrap_or(&Value::Null);
         // A plugin of a marketplace in a local folder is read from there, not from the cache.
-        let local = entry["source"].as_str().filter(|_| marketplace["source"]["source"] == "directory");
-        let root = local.map(|source| folder.join(source)).or_else(|| cached(&installed["plugins"][key], places));
-        let Some(root) = root else { continue };
-        let manifest = read_json(&root.join(".claude-plugin/plugin.json"));
-        let naming = Naming::Plugin(manifest["name"].as_str().unwrap_or(name).to_owned());
-        // A marketplace may cut one repository into several plugins by listing the skills of each.
-        let is_cut = manifest.is_null() && !entry["skills"].is_null();
-        let folders =
-            strings(&manifest["skills"]).chain(strings(&entry["skills"])).chain((!is_cut).then_some("skills"));
-        shelves
-            .extend(folders.map(|folder| Shelf::of_host(root.join(folder).components().collect(), 1, naming.clone())));
-    }
-    shelves
+        let local = folder.zip(entry["source"].as_str()).filter(|_| marketplace["source"]["source"] == "directory");
+        let root =
+            local.map(|(folder, source)| folder.join(source)).or_else(|| cached(&installed["plugins"][key], places))?;
+        Some(shelves(&root, name, entry))
+    };
+    // A plugin in the skills folder loads by itself.
+    let from_skills_folder = |root: PathBuf| {
+        let manifest = read_json(&root.join(MANIFEST));
+        let name = manifest["name"].as_str().filter(|&name| name != "asf")?;
+        states
+            .get(&format!("{name}@skills-dir"))
+            .is_none_or(|state| **state != false)
+            .then(|| shelves(&root, name, &Value::Null))
+    };
+    let enabled = states.iter().filter(|(_, state)| ***state == true).filter_map(|(key, _)| from_marketplace(key));
+    enabled
+        .chain(subfolders(&places.config.join("skills")).into_iter().filter_map(from_skills_folder))
+        .flatten()
+        .collect()
+}
+
+/// The skill folders of the plugin at `root`, which its marketplace describes in `entry`.
+fn shelves(root: &Path, name: &str, entry: &Value) -> Vec<Shelf> {
+    let manifest = read_json(&root.join(MANIFEST));
+    let naming = Naming::Plugin(manifest["name"].as_str().unwrap_or(name).to_owned());
+    // A marketplace may cut one repository into several plugins by listing the skills of each.
+    let is_cut = manifest.is_null() && !entry["skills"].is_null();
+    let folders = strings(&manifest["skills"]).chain(strings(&entry["skills"])).chain((!is_cut).then_some("skills"));
+    folders.map(|folder| Shelf::of_host(root.join(folder).components().collect(), 1, naming.clone())).collect()
 }
 
 /// A plugin has one install, or a list with one for each scope.

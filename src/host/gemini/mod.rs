@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Host;
-use super::call::{Call, by_path, route};
+use super::call::{Call, Hint, by_path, route};
 use super::doctor::Check;
 use super::hint::inert;
 use super::install::{Edit, Plan, Record, Setup, hooks_of};
@@ -88,12 +88,13 @@ impl Host for Gemini {
                 let routing = call.start()?;
                 copy::remove_old(call);
                 hide::spare_project_skills(call, &routing);
+                // The host drops the context of the start that follows `/clear`.
+                if call.event.source == "clear" {
+                    return forget(call);
+                }
                 Some(call.context(hide::notice(call, &routing)?))
             }
-            "PreCompress" if compression::is_due(call) => {
-                call.forget();
-                None
-            }
+            "PreCompress" if compression::is_due(call) => forget(call),
             _ => None,
         }
     }
@@ -141,7 +142,26 @@ impl Host for Gemini {
     }
 }
 
+/// The next prompt is then treated as a conversation's first.
+fn forget(call: &Call<'_>) -> Option<Value> {
+    call.forget();
+    call.conversation().add(Mark::Uninformed, [Gemini.name()]);
+    None
+}
+
 fn before_agent(call: &Call<'_>, routing: &Routing) -> Option<Value> {
+    let is_uninformed = routing.view.hides_skills && !call.conversation().take(Mark::Uninformed).is_empty();
+    let notice = is_uninformed.then(|| hide::notice(call, routing)).flatten();
+    match (notice, hint(call, routing)) {
+        (Some(notice), Some(hint)) => {
+            Some(call.reply(Hint { context: format!("{notice}\n\n{}", hint.context), ..hint }))
+        }
+        (Some(notice), None) => Some(call.context(notice)),
+        (None, hint) => Some(call.reply(hint?)),
+    }
+}
+
+fn hint(call: &Call<'_>, routing: &Routing) -> Option<Hint> {
     let task = without_hook_context(&call.event.prompt);
     let access = |entry: &Entry| access(call, routing, entry);
     if !routing.view.restrictable.is_empty() {
@@ -150,10 +170,10 @@ fn before_agent(call: &Call<'_>, routing: &Routing) -> Option<Value> {
     if let Some(request) = typed_skill(routing, task) {
         let context =
             format!("The request starts with the name of the installed skill {}: {}.", request.id, access(&request));
-        return Some(call.context(inert(&context)));
+        return Some(Hint { context: inert(&context), summary: format!("asf passed on: {}", request.id) });
     }
     let answer = route(routing, task)?;
-    Some(call.reply(call.tell(routing, &answer, &mut call.conversation(), &access)?))
+    call.tell(routing, &answer, &mut call.conversation(), &access)
 }
 
 /// A headless run puts the context from `SessionStart` in front of the prompt.

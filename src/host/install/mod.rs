@@ -74,6 +74,11 @@ pub struct Setup<'a> {
 }
 
 impl Options {
+    /// The command that undoes an install with these options.
+    pub fn undo_line(&self, host: &dyn Host) -> String {
+        format!("asf uninstall {}{}", host.name(), if self.project.is_some() { " --project" } else { "" })
+    }
+
     /// The command that installs with these options.
     pub fn command_line(&self, host: &dyn Host) -> String {
         let listing = format!(" --listing {}", self.listing.word());
