@@ -154,7 +154,7 @@ fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
         _ => {
             let bytes: usize = setup.routing.hosts_skills().map(|skill| skill.card.description.len()).sum();
             let kilobytes = bytes.min(LISTING_BUDGET).div_ceil(1000);
-            format!("The listing drops the {dropped} of {listed} skills, up to {kilobytes} KB of every request.")
+            format!("The listing drops the {dropped} of the indexed skills ({listed}), up to {kilobytes} KB of every request.")
         }
     });
     Ok(())

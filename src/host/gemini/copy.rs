@@ -19,6 +19,11 @@ const MAX_ENTRIES: usize = 500;
 /// The path of the copy of `file`. A SKILL.md comes with its folder.
 pub fn deliver(call: &Call<'_>, file: &Path) -> Option<PathBuf> {
     let (source, name) = (file.parent()?, file.file_name()?);
+    // Dotfile managers link each file to its namesake elsewhere. Any other link out of the folder is not followed.
+    let (real, real_source) = (file.canonicalize().ok()?, source.canonicalize().ok()?);
+    if !real.starts_with(&real_source) && !real.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()) {
+        return None;
+    }
     let label = identifier(&source.file_name()?.to_string_lossy(), "-");
     // Each conversation has its own, so none sees a copy change under it.
     let key = stable_hash([call.event.conversation().as_bytes(), file.as_os_str().as_encoded_bytes()].concat());
@@ -26,10 +31,9 @@ pub fn deliver(call: &Call<'_>, file: &Path) -> Option<PathBuf> {
     _ = fs::remove_dir_all(&target);
     fs::create_dir(&target).ok()?;
     let mut room = MAX_BYTES;
-    // This file is what was indexed, so it comes even if it is a link.
     copy_file(file, &target.join(name), &mut room).ok()?;
     if name.eq_ignore_ascii_case("SKILL.md") {
-        copy_companions(&source.canonicalize().ok()?, &target, room);
+        copy_companions(&real_source, &target, room);
     }
     Some(target.join(name))
 }

@@ -48,7 +48,7 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
         ));
     }
     plan.note(format!(
-        "{} skills leave the listing, about {kilobytes} KB of every request. They now load without Gemini CLI's \
+        "Skills taken out of the listing: {}, about {kilobytes} KB of every request. They now load without Gemini CLI's \
          consent dialog. Skills that you add stay listed until you run this again.",
         hidden.len()
     ));
