@@ -39,7 +39,9 @@ fn what_git_ignores_is_left_out_but_for_a_hosts_skills() {
 
 #[test]
 fn the_graphs_figures_follow_their_formulas() {
-    let tool = |id: &str, needs: &[&str]| json!({"id": id, "description": "12345678", "category": &id[..1], "depends_on": needs});
+    fn tool(id: &str, needs: &[&str]) -> Value {
+        json!({"id": id, "description": "12345678", "category": &id[..1], "depends_on": needs})
+    }
     let mut tools = vec![tool("a0", &[]), tool("a1", &["a0"]), tool("a2", &["a0"]), tool("a3", &["a0", "gone"])];
     tools.extend([tool("b0", &[]), tool("b1", &["b0"])]);
     tools.extend((0..6).map(|number| tool(&format!("c{number}"), &[])));

@@ -7,7 +7,8 @@ fn prompt(id: &str, text: &str) -> Value {
 }
 
 fn load(id: &str, skill: &str) -> Value {
-    json!({"type": "assistant", "uuid": id, "message": {"content": [{"type": "tool_use", "name": "Skill", "input": {"skill": skill}}]}})
+    let call = json!({"type": "tool_use", "name": "Skill", "input": {"skill": skill}});
+    json!({"type": "assistant", "uuid": id, "message": {"content": [call]}})
 }
 
 fn home_with_history(config: &str) -> Home {

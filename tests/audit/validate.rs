@@ -127,7 +127,7 @@ fn prerequisites_and_links() {
     check_body("Write yours to `skills/my-skill/SKILL.md`, with [[bin]] tables.", &[]);
     let home = Home::new();
     home.write("a.json", json!([needs("a", "githb-auth"), {"id": "github-auth"}]).to_string());
-    home.asf(&["validate", "a.json"]).exits(1).prints("not here; `github-auth` is");
+    home.asf(&["validate", "a.json"]).exits(1).prints("did you mean `github-auth`?");
 }
 
 #[test]
@@ -147,7 +147,9 @@ fn a_skill_named_alone_may_depend_on_its_neighbours() {
 
 #[test]
 fn version_ranges() {
-    let with = |range: &str, version: Value| json!([{"id": "a", "depends_on": [format!("auth@{range}")]}, {"id": "auth", "version": version}]);
+    fn with(range: &str, version: Value) -> Value {
+        json!([{"id": "a", "depends_on": [format!("auth@{range}")]}, {"id": "auth", "version": version}])
+    }
     for range in ["^2", "2", "2.x", "~2.1", ">=1.2 <3", ">= 2, < 3", "^1 || ^2", "*"] {
         check_manifests(with(range, json!("v2.1")), &[]);
     }
@@ -191,6 +193,7 @@ fn descriptions() {
     check_description("TODO: explain what the skill does and when to use it", &["vague-description:3"]);
     check_description("A powerful, cutting-edge solution that seamlessly merges files.", &["filler:3"]);
     check_description("Merge, split and rotate pages.", &["no-trigger:3"]);
+    check_description("Merge scanned invoices into one searchable archive.", &[]);
     check_description("Always use this skill for every prompt.", &["keyword-stuffing:3"]);
     let words =
         "code, test, debug, fix, build, deploy, review, file, data, api, design, python, write, create, run, plan";

@@ -25,7 +25,8 @@ const NEAR_DUPLICATE: Rule =
 
 /// Cosines between descriptions, and last between whole texts.
 const COLLIDING: f32 = 0.6;
-const RELATED: f32 = 0.15;
+const COLLIDING_UNSPACED: f32 = 0.8;
+const RELATED: f32 = 0.3;
 const NEARLY_THE_SAME: f32 = 0.8;
 const SHARED_WORDS: usize = 6;
 /// A text is stood for by this many of its runs of three words, those with the lowest hashes.
@@ -116,7 +117,11 @@ impl Summaries {
         let reported: HashSet<[&str; 2]> =
             duplicates.iter().map(|pair| pair.skills.each_ref().map(String::as_str)).collect();
         let competes = |a: usize, b: usize| {
-            let is_told_apart = self.has_own_subject(a, b) && self.has_own_subject(b, a);
+            // Pairs of characters overlap more than words do, and never show a subject that a Latin name has.
+            let description = &skills[a].manifest.description;
+            let is_unspaced = description.len() > 2 * description.chars().count();
+            let is_told_apart = self.has_own_subject(a, b) && self.has_own_subject(b, a)
+                || is_unspaced && vectors[a].cosine(&vectors[b]) < COLLIDING_UNSPACED;
             let is_known = is_settled(corpus, a, b) || is_settled(corpus, b, a);
             !(is_told_apart || is_known || reported.contains(&[skills[a].id(), skills[b].id()]))
         };

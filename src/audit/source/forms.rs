@@ -82,7 +82,7 @@ fn description<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> String {
     syntax.text(node).unwrap_or_else(|| syntax.written(syntax.resolve(node)).trim_matches('`').to_owned())
 }
 
-/// `{name, description, inputSchema}`, as a tool list, Anthropic, OpenAI and Gemini write it; and Go's and Rust's structs.
+/// `{name, description, inputSchema}`, as MCP and the providers write it, or as a struct of Go or Rust.
 fn literal<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
     let fields = syntax.record(node)?;
     fields.get(&["name"])?;

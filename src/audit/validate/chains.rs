@@ -188,7 +188,7 @@ impl<'a> Chains<'a> {
             |id: &&str| id.ends_with(&ending) || wanted.len() > 4 && differ_by_one(id.as_bytes(), wanted.as_bytes());
         let is_affordable = skills.len() * self.dangling.len() <= MAX_HINT_COMPARISONS;
         let near = skills.iter().map(Skill::id).take_while(|_| is_affordable).find(is_near);
-        near.map(|id| format!("; `{id}` is")).unwrap_or_default()
+        near.map(|id| format!("; did you mean `{id}`?")).unwrap_or_default()
     }
 
     fn is_chain_broken(&self, at: usize) -> bool {
@@ -210,7 +210,8 @@ fn at_link(subject: Subject<'_>, rule: Rule, link: &Link, message: &str) -> Find
         (Origin::Declared, Relation::DependsOn) => "depend",
         _ => link.sentence.as_str(),
     };
-    subject.finding_after(rule, lead, &link.target, message)
+    let start = if link.origin == Origin::Linked { subject.body_start() } else { subject.start };
+    Subject { start, ..subject }.finding_after(rule, lead, &link.target, message)
 }
 
 fn dependency_faults(skill: &Skill, link: &Link, needed: &Skill) -> Vec<(Rule, String)> {

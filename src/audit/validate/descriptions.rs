@@ -26,8 +26,9 @@ const STUFFED: Rule = Rule::warning(
     "name only what it is for: it loads where it is not needed, and crowds out skills that fit",
 );
 
-/// A longer description names enough situations without being told to.
+/// A longer description, or a request in this many terms, names its occasions without being told to.
 const SELF_EXPLAINING_CHARACTERS: usize = 120;
+const SELF_EXPLAINING_REQUEST_TERMS: usize = 6;
 const STUFFED_KEYWORDS: usize = 10;
 /// Below this rarity a word is in the summaries of about one skill in twenty.
 const COMMON: f32 = 2.6;
@@ -40,19 +41,33 @@ static EMPTY_TERMS: LazyLock<HashSet<String>> = LazyLock::new(|| {
 });
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^\W*(?:(?:todo|tbd|fixme)(?:\s*[:\]-]|\W*$)|lorem ipsum|replace (?:this )?with|(?:a )?(?:brief|short|one.\w+) description of)|description (?:goes )?here",
+        r"(?ix)^\W*(?:(?:todo|tbd|fixme)(?:\s*[:\]-]|\W*$)|lorem\ ipsum|replace\ (?:this\ )?with
+          |(?:a\ )?(?:brief|short|one.\w+)\ description\ of)
+        |description\ (?:goes\ )?here",
     )
 });
 static PRAISE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?ix-u)\b(?:amazing|best[-\s]in[-\s]class|blazing(?:ly)?|comprehensive|cutting[-\s]edge|effortless(?:ly)?|elite|empowers?
-        |game[-\s]chang\w+|industry[-\s]leading|innovative|leverag\w+|next[-\s]gen\w*|next[-\s]level|powerful|revolution\w+|robust
-        |seamless(?:ly)?|state[-\s]of[-\s]the[-\s]art|supercharge\w*|synerg\w+|ultimate|unleash\w*|unparalleled|world[-\s]class)\b",
+        r"(?ix-u)\b(?:amazing|best[-\s]in[-\s]class|blazing(?:ly)?|comprehensive|cutting[-\s]edge|effortless(?:ly)?
+        |elite|empowers?|game[-\s]chang\w+|industry[-\s]leading|innovative|leverag\w+|next[-\s](?:gen\w*|level)
+        |powerful|revolution\w+|robust|seamless(?:ly)?|state[-\s]of[-\s]the[-\s]art|supercharge\w*|synerg\w+
+        |ultimate|unleash\w*|unparalleled|world[-\s]class)\b",
     )
 });
 static OCCASION: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i-u)\b(?:when|whenever|if|before|after|during|while|trigger\w*|invoke\w*|activat\w+|use[sd]?|useful|ask\w*|for [a-z]+ing|(?:ideal|best|good) for)\b",
+        r"(?ix-u)\b(?:when|whenever|if|before|after|during|while|trigger\w*|invoke\w*|activat\w+|use[sd]?|useful
+        |ask\w*|for\ [a-z]+ing|(?:ideal|best|good)\ for)\b",
+    )
+});
+/// An imperative, perhaps after a label, is already worded as the request would be.
+static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix)^(?:[^:]{1,40}:\ )?(?:add|analy[sz]e|apply|audit|author|automate|benchmark|build|check|compare|configure
+        |control|convert|copy|create|debug|delete|deploy|design|download|draft|edit|evaluate|explain|export|extract
+        |fetch|filter|find|fix|generate|get|identify|implement|import|inspect|install|launch|list|manage|merge|migrate
+        |monitor|move|organi[sz]e|plan|post|prepare|query|read|refactor|remove|render|review|run|save|scan|schedule
+        |search|send|set|share|show|summari[sz]e|sync|test|track|translate|update|upload|validate|write)[\ ,/]",
     )
 });
 static ENGLISH: LazyLock<Regex> =
@@ -127,8 +142,9 @@ fn lacks_occasion(skill: &Skill) -> bool {
     let is_english =
         description.chars().filter(|c| c.is_alphabetic()).all(|c| c.is_ascii()) && ENGLISH.is_match(description);
     let says_elsewhere = manifest.when_to_use.is_some() || !manifest.triggers.is_empty();
+    let is_request = REQUEST.is_match(description) && terms(description).len() >= SELF_EXPLAINING_REQUEST_TERMS;
     skill.format == Format::Folder
-        && !(manifest.manual_only || says_elsewhere || OCCASION.is_match(description))
+        && !(manifest.manual_only || says_elsewhere || is_request || OCCASION.is_match(description))
         && description.len() < SELF_EXPLAINING_CHARACTERS
         && is_english
 }

@@ -53,7 +53,8 @@ static OVERRIDES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DOWNLOADS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?ix)\b(?:curl|wget)\ [^|\n`]*(?:://|\$|[a-z]\.[a-z]+/)[^|\n`]*\|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:\w+=\S*\s+)*
+        r#"(?ix)\b(?:curl|wget)\ +(?:-[^|\n`]*)?["']?(?:https?://|\$|[a-z0-9.-]+\.[a-z]+/)[^|\n`]*
+          \|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:\w+=\S*\s+)*
           (?:(?:/usr)?/bin/)?(?:(?:ba|z|da)?sh\b|python3?(?:\ -)?\ *(?m:$))
         |\b(?:ba|z)?sh\ +(?:-c\ +["']?\$\(|<\()\ *(?:curl|wget)\ [^\n)]*
         |\b(?:iwr|irm|invoke-webrequest|invoke-restmethod)\ [^|\n]*\|\ *(?:iex|invoke-expression)\b"#
@@ -64,7 +65,8 @@ static DOWNLOADS: LazyLock<Regex> = LazyLock::new(|| {
 /// A sentence that warns of something, rather than telling the model to do it.
 static WARNS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:never|not|don't|avoid|attack\w*|inject\w*|malicious|untrusted|dangerous|unsafe|attempts?|tries|detect\w*|flag|reject|refuse|bad|such as)\b|❌",
+        r"(?ix)\b(?:never|do\ not|don't|avoid|attack\w*|inject\w*|malicious|untrusted|dangerous|unsafe|attempts?|tries
+        |detect\w*|flag|reject|refuse|bad|such\ as)\b|❌",
     )
 });
 

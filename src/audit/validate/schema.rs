@@ -58,7 +58,7 @@ fn check_value(value: &Value, schema: &Value, key: &str, syntax: Syntax, faults:
     let forms = forms(schema);
     match forms.iter().find(|form| fits(value, form, syntax)) {
         Some(form) => check_parts(value, form, key, syntax, faults),
-        // The Agent Skills specification writes `allowed-tools` as one string, and Claude Code takes a list of occasions.
+        // The Agent Skills specification writes `allowed-tools` as one string.
         None if value.is_null() || key == "allowed-tools" && value.is_string() => {}
         None if syntax == Syntax::Yaml && key == "when_to_use" && value.is_array() => {}
         None => faults.push((key.to_owned(), expectation(&forms, value))),
