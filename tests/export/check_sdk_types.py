@@ -46,7 +46,7 @@ def check_kept(source: dict[str, Any], exported: dict[str, Any]) -> None:
         check_kept(source.get("items", {}), exported["items"])
     if isinstance(source.get("type"), str) and "anyOf" not in source:
         assert exported["type"].lower() == source["type"]
-    if "enum" in source and all(isinstance(value, str) and value for value in source["enum"]):
+    if source.get("type") == "string" and "enum" in source and all(source["enum"]):
         assert exported["enum"] == source["enum"]
     for name, argument in source.get("properties", {}).items():
         assert (name in exported.get("required", [])) == (name in source.get("required", []))

@@ -9,6 +9,7 @@ import runpy
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,15 @@ def index_of(catalog: list[Any]) -> asf.Index:
 
 
 def measure(router: asf.Router, queries: list[Any]) -> list[float]:
-    """hit@1, recall@5, and the median time in milliseconds."""
-    bundles = [router.find(query["query"]) for query in queries]
-    scores = scorer["retrieval"](queries, [{"ranking": [skill["id"] for skill in b.ranking]} for b in bundles])
-    return [scores["hit@1"], scores["recall@5"], statistics.median(b.timings["total"] for b in bundles)]
+    """hit@1, recall@5, and the median CPU time in milliseconds."""
+    answers, times = [], []
+    for query in queries:
+        started = time.process_time()
+        bundle = router.find(query["query"])
+        times.append((time.process_time() - started) * 1000)
+        answers.append({"ranking": [skill["id"] for skill in bundle.ranking]})
+    scores = scorer["retrieval"](queries, answers)
+    return [scores["hit@1"], scores["recall@5"], statistics.median(times)]
 
 
 def show(title: str, name: str, figures: list[float]) -> None:
