@@ -7,10 +7,10 @@ const MANIFESTS: &str = r#"[{"id": "ledger", "description": "Reconcile a ledger"
 #[test]
 fn a_format_is_a_search_that_charges_for_schemas() {
     let schema = json!({"type": "object", "properties": {"a": {"type": "string", "description": "word ".repeat(300)}}});
-    let tools = ["one", "two"].map(|name| json!({"name": name, "description": "Say thanks", "inputSchema": schema}));
+    let tools = ["one", "two"].map(|name| json!({"name": name, "description": "Say hooray", "inputSchema": schema}));
     let home = Home::new();
     home.write("tools.json", json!(tools).to_string());
-    let query = |args: &[&str]| home.asf(&[&["query", "thanks", "--sources", "tools.json"], args].concat()).exits(0);
+    let query = |args: &[&str]| home.asf(&[&["query", "hooray", "--sources", "tools.json"], args].concat()).exits(0);
     assert_eq!(query(&["--format=mcp"]).json(), json!(tools));
     assert_eq!(ids(&query(&["--budget=100", "--search", "--json"]).json(), "bundle"), ["one", "two"]);
     assert_eq!(query(&["--budget=100", "--format=mcp"]).says("over the budget").json(), json!([tools[0]]));
