@@ -179,6 +179,8 @@ fn inputs() {
 #[test]
 fn referenced_files() {
     check_body("Run it.\nThen read `references/api.md`.", &["missing-file:6"]);
+    let twice = "See [a](./a.md) and [again](a.md).";
+    Home::new().skill("pdf", GOOD, twice).asf(&["validate", "pdf"]).prints("]: `a.md` does not exist");
     check_body("Run `scripts/build.sh` of the project, see [docs](https://example.com/a.md), [a](#a), [b](url).", &[]);
     check_body("```\n[example](missing.md)\n```", &[]);
     let home = Home::new();

@@ -54,7 +54,7 @@ fn references(body: &str, folder: &Path, format: Format) -> Vec<(Range<usize>, S
 
 /// A link to another skill is for the chain rules, and one without an extension is usually a placeholder.
 fn local_file(destination: &str) -> Option<String> {
-    let path = destination.split(['#', '?']).next()?.replace("%20", " ");
+    let path = destination.split(['#', '?']).next()?.trim_start_matches("./").replace("%20", " ");
     let is_plain = !path.starts_with(['/', '~']) && !path.contains([':', '{', '<', '$', '*', '%', '@', '[']);
     let (_, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
     let is_file = !extension.is_empty() && !["com", "org", "io"].contains(&extension) && !path.starts_with("www.");
