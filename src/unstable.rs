@@ -1,4 +1,4 @@
-//! Entry points for the generators in this repository. Nothing here is a promise.
+//! Entry points for the generators and benchmarks in this repository. Nothing here is a promise.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -6,21 +6,49 @@ use std::path::Path;
 use crate::Result;
 use crate::catalog::{Catalog, Scan, Source};
 use crate::index::searchable;
-use crate::text::analyze;
+use crate::route::{Query, Router, Sensitivity};
+use crate::text::{analyze, background, is_unspaced};
+
+/// A skill with this many terms of an unspaced script counts as written in one.
+const UNSPACED_TERMS: usize = 50;
 
 /// For each term of the skills in `folder`, how many hold it in the name or description, and how many
-/// anywhere. The empty term counts the skills.
+/// anywhere; and under two keys of their own, how many skills there are.
 pub fn word_counts(folder: &Path) -> Result<BTreeMap<String, [u32; 2]>> {
     let mut counts = BTreeMap::<String, [u32; 2]>::new();
-    for skill in Catalog::read(Scan::new(&[Source::new(folder)])?, Vec::new(), &|| ())?.skills {
+    for skill in read(folder)?.skills {
         let texts = searchable(&skill);
         for (column, fields) in [&texts[..2], &texts[..]].into_iter().enumerate() {
-            let mut terms = BTreeSet::from([String::new()]);
+            let mut terms = BTreeSet::from([background::ALL_SKILLS.to_owned()]);
             for text in fields {
                 analyze(text, |_, term, _| _ = terms.insert(term.to_owned()));
+            }
+            if terms.iter().filter(|term| term.starts_with(is_unspaced)).count() >= UNSPACED_TERMS {
+                terms.insert(background::UNSPACED_SKILLS.to_owned());
             }
             terms.into_iter().for_each(|term| counts.entry(term).or_default()[column] += 1);
         }
     }
     Ok(counts)
+}
+
+/// The answer as `asf query --json` gives it, with the `signals` behind the decision to speak.
+pub fn answer_with_signals(router: &Router, task: &str) -> serde_json::Value {
+    let answer = router.find(Query::new(task).sensitivity(Sensitivity::Normal).explained());
+    let mut json = serde_json::json!(answer);
+    json["signals"] = answer.explanation.map(|explanation| explanation.signals).into();
+    json
+}
+
+/// The name, description and body that the index holds for each skill, so that a peer can index the same.
+pub fn searchable_texts(folder: &Path) -> Result<Vec<[String; 3]>> {
+    let texts = |skill| {
+        let [name, description, labels, parameters, body, ..] = searchable(skill);
+        [name.into_owned(), [description, labels, parameters].concat(), body.into_owned()]
+    };
+    Ok(read(folder)?.skills.iter().map(texts).collect())
+}
+
+fn read(folder: &Path) -> Result<Catalog> {
+    Catalog::read(Scan::new(&[Source::new(folder)])?, Vec::new(), &|| ())
 }

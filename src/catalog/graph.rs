@@ -18,6 +18,8 @@ pub struct Graph {
     pub edges: DiGraph<(), Edge>,
     /// The declared and linked relations that lead nowhere, by the position of their skill.
     pub dangling: Vec<(usize, Link)>,
+    /// For each skill, the sentences in which others speak of it alone.
+    pub anchors: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,12 +35,14 @@ impl Graph {
         let resolver = Resolver::new(skills);
         let resolved: Vec<_> =
             (0..skills.len()).into_par_iter().map(|from| resolve_all(&resolver, from, &skills[from])).collect();
-        let mut graph = Self { edges: DiGraph::with_capacity(skills.len(), 0), dangling: Vec::new() };
+        let mut graph = Self { anchors: vec![String::new(); skills.len()], ..Self::default() };
         for _ in 0..skills.len() {
             graph.edges.add_node(());
         }
         let mut joined = HashSet::default();
         for (from, links) in resolved.into_iter().enumerate() {
+            graph.add_anchors(from, &links);
+            let links = without_repeats(from, links);
             for (target, link) in &links {
                 match *target {
                     Some(to) => {
@@ -56,6 +60,19 @@ impl Graph {
         graph
     }
 
+    fn add_anchors(&mut self, from: usize, links: &[(Option<usize>, Link)]) {
+        let mut subjects = BTreeMap::new();
+        for (target, link) in links.iter().filter(|(_, link)| !link.sentence.is_empty()) {
+            if let Some(target) = target.filter(|&target| target != from) {
+                let subject = subjects.entry(link.sentence.as_str()).or_insert(Some(target));
+                *subject = subject.filter(|&subject| subject == target);
+            }
+        }
+        for (sentence, subject) in subjects {
+            subject.into_iter().for_each(|subject| self.anchors[subject].extend([sentence, "\n"]));
+        }
+    }
+
     fn join(&mut self, joined: &mut HashSet<(usize, usize, Relation)>, from: usize, to: usize, edge: Edge) {
         if from != to && joined.insert((from, to, edge.relation)) {
             self.edges.add_edge(NodeIndex::new(from), NodeIndex::new(to), edge);
@@ -63,10 +80,12 @@ impl Graph {
     }
 }
 
-/// The skill's links with their targets, strongest first and otherwise as written.
 fn resolve_all(resolver: &Resolver<'_>, from: usize, skill: &Skill) -> Vec<(Option<usize>, Link)> {
-    let links = skill.relations().chain(resolver.mentions(from));
-    let mut links: Vec<_> = links.map(|link| (resolver.resolve(from, &link), link)).collect();
+    skill.relations().chain(resolver.mentions(from)).map(|link| (resolver.resolve(from, &link), link)).collect()
+}
+
+/// Strongest first, and otherwise as written.
+fn without_repeats(from: usize, mut links: Vec<(Option<usize>, Link)>) -> Vec<(Option<usize>, Link)> {
     links.sort_by_key(|(_, link)| (link.relation, link.origin));
     let mut seen = HashSet::default();
     links.retain(|(target, link)| {

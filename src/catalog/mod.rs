@@ -21,6 +21,6 @@ pub use graph::{Edge, Graph};
 pub use json::to_skill;
 pub use manifest::{Manifest, Port, Tier};
 pub use read::Catalog;
-pub use report::{Report, Skip, Skipped, Warning};
+pub use report::{Report, Skip};
 pub use scan::{Layout, Scan, Source};
 pub use skill::{Format, Link, Origin, Relation, Skill};

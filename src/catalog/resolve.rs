@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::skill::{Link, Origin, Relation, Skill};
-use crate::text::{Cue, name_key, names, one_line, sentence_around};
+use crate::text::{marked_names, name_key, one_line, sentence_around};
 
 /// More skills than this under one name are not told apart.
 const MAX_NAMESAKES: usize = 64;
@@ -42,24 +42,22 @@ impl<'a> Resolver<'a> {
         (link.origin != Origin::Inferred || is_sibling).then_some(found)
     }
 
-    /// A link for each sibling that the body of the skill at `from` names.
+    /// A link for each place where the description or the body of the skill at `from` names a sibling.
     pub fn mentions(&self, from: usize) -> Vec<Link> {
-        let body = &self.skills[from].body;
-        let mut seen = HashSet::from_iter([from]);
-        let mut key = String::new();
-        let mut links = Vec::new();
-        for name in names(body).filter(|name| name.cue != Cue::Bare) {
-            let text = name.text.rsplit(':').next().unwrap_or(name.text);
-            // The same as `name_key`, without allocating for each of millions of identifiers.
-            key.clear();
-            key.extend(text.chars().map(|c| if c == '_' { '-' } else { c.to_ascii_lowercase() }));
-            if !self.by_key.contains_key(&key) {
-                continue;
-            }
-            let mut link = Link::new(text, Relation::Related, Origin::Inferred);
-            if self.resolve(from, &link).is_some_and(|target| seen.insert(target)) {
-                link.sentence = one_line(&body[sentence_around(body, name.offset..name.offset + name.text.len())]);
-                links.push(link);
+        let skill = &self.skills[from];
+        let (mut key, mut links) = (String::new(), Vec::new());
+        for text in [&skill.manifest.description, &skill.body] {
+            for name in marked_names(text) {
+                let target = name.text.rsplit(':').next().unwrap_or(name.text);
+                // The same as `name_key`, without allocating for each of millions of identifiers.
+                key.clear();
+                key.extend(
+                    target.bytes().map(|byte| if byte == b'_' { '-' } else { byte.to_ascii_lowercase().into() }),
+                );
+                if self.by_key.get(&key).is_some_and(|namesakes| namesakes[..] != [from]) {
+                    let sentence = one_line(&text[sentence_around(text, name.offset..name.offset + name.text.len())]);
+                    links.push(Link { sentence, ..Link::new(target, Relation::Related, Origin::Inferred) });
+                }
             }
         }
         links

@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use zerocopy::{FromZeros, IntoBytes};
 
+use super::count::Shard;
 use super::format::{
     CARD_FIELDS, CHECKED_FROM, FORMAT_VERSION, Facts, Header, MAGIC, MAX_SKILLS, SECTIONS, StoredEdge,
 };
-use super::invert::invert;
+use super::invert::Dictionary;
 use super::reader::Index;
 use super::table;
 use crate::catalog::{Catalog, Graph, Port, Relation, Skill, Source};
@@ -33,27 +34,35 @@ pub fn compile(catalog: Catalog, fingerprint: u32) -> Result<Index> {
         return Err(Error::TooLarge("over 1,048,576 skills"));
     }
     let graph = Graph::build(&mut skills);
-    let inverted = invert(&skills);
-    let facts: Vec<Facts> =
-        skills.iter().zip(&inverted.weights).map(|(skill, &weights)| facts(skill, weights)).collect();
+    let share = skills.len().div_ceil(rayon::current_num_threads()).max(1);
+    let shares = skills.par_chunks(share).zip(graph.anchors.par_chunks(share));
+    let shards: Vec<Shard> = shares.map(|(skills, anchors)| Shard::count(skills, anchors)).collect();
+    let dictionary = Dictionary::new(&shards);
+    // Building the fst takes one thread about as long as everything else takes.
     let (terms, rest) = rayon::join(
-        || to_fst(inverted.terms.iter().map(|(term, start)| (term.as_bytes(), *start as u64))),
+        || {
+            to_fst(
+                dictionary.terms.iter().zip(&dictionary.starts).map(|(term, &start)| (term.as_bytes(), start as u64)),
+            )
+        },
         || -> Result<_> {
-            let postings: Vec<u8> = inverted.postings.iter().flat_map(|word| word.to_le_bytes()).collect();
+            let mut postings = dictionary.postings();
+            let facts: Vec<Facts> = skills.iter().zip(dictionary.masses(&postings)).map(facts).collect();
+            postings.iter_mut().for_each(|word| *word = word.to_le());
             let (names, cards) = (names(&skills), table::encode(cards(&skills, &graph).as_flattened())?);
             let ids = table::encode(skills.iter().map(Skill::id))?;
             let details = table::encode(skills.into_par_iter().map(details).collect::<Vec<_>>())?;
-            Ok((postings, names, ids, cards, details))
+            Ok((postings, facts, names, ids, cards, details))
         },
     );
-    let (postings, names, ids, cards, details) = rest?;
+    let (postings, facts, names, ids, cards, details) = rest?;
     let edges = table::encode(edges(&graph).iter().map(|edges| edges.as_bytes()))?;
     let meta = to_json(&Meta { sources, fingerprint });
     let bytes = assemble([
         &meta,
         &names,
         &terms,
-        &postings,
+        postings.as_bytes(),
         facts.as_bytes(),
         &ids,
         &edges,
@@ -83,17 +92,16 @@ fn assemble(sections: [&[u8]; SECTIONS]) -> Vec<u8> {
     [&[header.as_bytes()][..], &sections].concat().concat()
 }
 
-fn facts(skill: &Skill, [name_weight, summary_weight]: [f32; 2]) -> Facts {
+fn facts((skill, masses): (&Skill, [f32; 2])) -> Facts {
     let flag = |flag: u8, is_set: bool| if is_set { flag } else { 0 };
     let manifest = &skill.manifest;
     let schema = manifest.input_schema.as_ref().map_or_else(|| to_json(&manifest.capability.inputs), to_json);
     Facts {
-        name_weight: ((name_weight * 10.0).round() as u16).into(),
-        summary_weight: ((summary_weight * 10.0).round() as u16).into(),
+        masses: masses.map(|mass| ((mass * 100.0).round() as u16).into()),
         schema_tokens: u16::try_from(estimate_tokens(&String::from_utf8_lossy(&schema))).unwrap_or(u16::MAX).into(),
         flags: flag(Facts::MANUAL_ONLY, manifest.manual_only)
             | flag(Facts::CAN_TAG_ALONG, skill.can_tag_along())
-            | flag(Facts::HAS_BODY, !skill.body.is_empty()),
+            | flag(Facts::HAS_BODY, !skill.body.trim().is_empty()),
     }
 }
 

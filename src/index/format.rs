@@ -68,10 +68,8 @@ pub const CHECKED_FROM: usize = std::mem::offset_of!(Header, ends);
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
 pub struct Facts {
-    /// The summed rarity of its name's words, in tenths.
-    pub name_weight: U16,
-    /// The same for its name and description together.
-    pub summary_weight: U16,
+    /// The summed mass of its name's words and of its whole summary's, in hundredths.
+    pub masses: [U16; 2],
     /// The estimated tokens of its input schema.
     pub schema_tokens: U16,
     pub flags: u8,
@@ -81,6 +79,10 @@ impl Facts {
     pub const MANUAL_ONLY: u8 = 1;
     pub const CAN_TAG_ALONG: u8 = 2;
     pub const HAS_BODY: u8 = 4;
+
+    pub fn masses(self) -> [f32; 2] {
+        self.masses.map(|hundredths| f32::from(hundredths.get()) / 100.0)
+    }
 
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
@@ -138,8 +140,10 @@ impl Posting {
 pub struct Hit(u16);
 
 impl Hit {
+    /// The bound that impacts saturate towards.
+    pub const MOST: f32 = 6.0;
     /// Impacts are stored in steps of this size.
-    pub const STEP: f32 = 0.005;
+    pub const STEP: f32 = Self::MOST / 1023.0;
 
     pub fn new(impact: f32, in_name: bool, in_description: bool) -> Self {
         let steps = ((impact / Self::STEP + 0.5) as u16).clamp(1, 1023);

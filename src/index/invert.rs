@@ -1,95 +1,147 @@
-//! Turns skills into sorted terms and their postings.
+//! Merges the shards' counts into sorted terms and their postings.
 
-use std::ops::Range;
-
-use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::count::{Counted, Shard};
 use super::format::{Hit, Posting};
-use super::searchable::searchable;
-use super::weight::rarity;
-use crate::catalog::Skill;
-use crate::text::{Form, background, pair, terms_of, words};
-use crate::tuning::{PerField, tuning};
+use super::searchable::{Field, PerField};
+use super::weight::{mass, weight};
+use crate::text::background;
+use crate::tuning::tuning;
 
-const NAME: usize = 0;
-const DESCRIPTION: usize = 1;
-const BODY: usize = 3;
 /// Each list opens with its length and the number of summaries that hold the term.
 pub const LIST_HEADER: usize = 2;
+/// The bound on a tool's impacts, at which a word of a description scores about as it does for a skill.
+const TOOL_IMPACT: f32 = 4.0;
 
-pub struct Inverted {
-    /// Sorted, each with the position of its list in `postings`.
-    pub terms: Vec<(Box<str>, usize)>,
-    pub postings: Vec<u32>,
-    /// For each skill, the summed rarity of its name's words and of its summary's.
-    pub weights: Vec<[f32; 2]>,
+/// The terms of all shards, and where each one's list lies among the postings.
+pub struct Dictionary<'a> {
+    shards: &'a [Shard],
+    /// Sorted.
+    pub terms: Vec<&'a str>,
+    /// Where each term's list begins, and last where they all end.
+    pub starts: Vec<usize>,
+    /// For each shard, the position of each of its terms in `terms`.
+    positions: Vec<Vec<u32>>,
 }
 
-/// One thread's share of the skills. Analysis is the slow part, so each distinct word is analyzed once.
-#[derive(Default)]
-struct Shard {
-    words: HashMap<Box<str>, Range<u32>>,
-    word_terms: Vec<(u32, Form)>,
-    term_ids: HashMap<Box<str>, u32>,
-    terms: Vec<Box<str>>,
-    /// For each term, one more than the position of its latest entry in `counts`.
-    latest: Vec<usize>,
-    counts: Vec<(u32, PerField<u16>)>,
-    skills: Vec<Counted>,
-}
-
-struct Counted {
-    counts: Range<usize>,
-    lengths: PerField<u32>,
-}
-
-pub fn invert(skills: &[Skill]) -> Inverted {
-    let share = skills.len().div_ceil(rayon::current_num_threads()).max(1);
-    let mut shards: Vec<Shard> = skills.par_chunks(share).map(Shard::count).collect();
-    let weights = shards.par_iter().flat_map_iter(Shard::weights).collect();
-    let averages = average_lengths(&shards);
-    let (mut terms, global_ids) = merge_terms(&mut shards);
-
-    let mut lengths = vec![0_u32; terms.len()];
-    for (shard, global) in shards.iter().zip(&global_ids) {
-        shard.counts.iter().for_each(|&(term, _)| lengths[global[term as usize] as usize] += 1);
-    }
-    let mut size = 0;
-    for ((_, start), &length) in terms.iter_mut().zip(&lengths) {
-        *start = size;
-        size += LIST_HEADER + length as usize;
-    }
-
-    let mut postings = vec![0_u32; size];
-    let mut next: Vec<usize> = terms.iter().map(|(_, start)| start + LIST_HEADER).collect();
-    let counted = shards
-        .iter()
-        .zip(&global_ids)
-        .flat_map(|(shard, global)| shard.skills.iter().map(move |skill| (shard, global, skill)));
-    for (number, (shard, global, skill)) in (0..).zip(counted) {
-        let hit_of = scorer(skill.lengths, averages);
-        for &(term, counts) in &shard.counts[skill.counts.clone()] {
-            let next = &mut next[global[term as usize] as usize];
-            postings[*next] = Posting::pack(number, hit_of(counts));
-            *next += 1;
+impl<'a> Dictionary<'a> {
+    pub fn new(shards: &'a [Shard]) -> Self {
+        let mut all = Vec::new();
+        for (number, Shard { vocabulary, .. }) in (0_u32..).zip(shards) {
+            all.extend(
+                (0..vocabulary.len() as u32)
+                    .map(|term| (sort_key(vocabulary.text(term)), vocabulary.text(term), number, term)),
+            );
         }
+        all.par_sort_unstable();
+        let mut positions: Vec<Vec<u32>> = shards.iter().map(|shard| vec![0; shard.vocabulary.len()]).collect();
+        let mut terms = Vec::with_capacity(all.len());
+        for same in all.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            same.iter().for_each(|&(_, _, shard, term)| positions[shard as usize][term as usize] = terms.len() as u32);
+            terms.push(same[0].1);
+        }
+        let mut dictionary = Self { shards, terms, starts: Vec::new(), positions };
+        let mut lengths = vec![0_u32; dictionary.terms.len()];
+        for skill in dictionary.skills() {
+            skill.counts().for_each(|(term, _)| lengths[term] += 1);
+        }
+        let ends = lengths.iter().scan(0, |end, &length| {
+            *end += LIST_HEADER + length as usize;
+            Some(*end)
+        });
+        dictionary.starts = [0].into_iter().chain(ends).collect();
+        dictionary
     }
-    finish_lists(&mut postings, &lengths);
-    Inverted { terms, postings, weights }
+
+    /// Every list with its header, best postings first so that a query may stop early.
+    pub fn postings(&self) -> Vec<u32> {
+        let averages = average_lengths(self.shards);
+        let mut postings = vec![0_u32; self.starts[self.terms.len()]];
+        let mut next: Vec<usize> = self.starts.iter().map(|start| start + LIST_HEADER).collect();
+        for (number, skill) in (0..).zip(self.skills()) {
+            let hit_of = scorer(skill.counted.lengths, averages);
+            for (term, counts) in skill.counts() {
+                postings[next[term]] = Posting::pack(number, hit_of(counts));
+                next[term] += 1;
+            }
+        }
+        let mut rest = &mut postings[..];
+        let lists: Vec<&mut [u32]> =
+            self.starts.array_windows().filter_map(|[start, end]| rest.split_off_mut(..end - start)).collect();
+        lists.into_par_iter().for_each(|list| {
+            let (header, list) = list.split_at_mut(LIST_HEADER);
+            list.sort_unstable_by_key(|&posting| Posting::rank(posting));
+            header[0] = list.len() as u32;
+            header[1] = list.iter().filter(|&&posting| Posting(posting.into()).hit().in_summary()).count() as u32;
+        });
+        postings
+    }
+
+    /// For each skill, the summed mass of its name's words and of its whole summary's.
+    pub fn masses(&self, postings: &[u32]) -> Vec<[f32; 2]> {
+        let skills = self.skills().count() as u32;
+        let mass_of = |(text, start): (&&str, &usize)| match postings[start + 1] {
+            summaries if summaries == 0 || text.contains(' ') => 0.0,
+            summaries => mass(weight(summaries, skills, background::counts(text))),
+        };
+        let masses: Vec<f32> = self.terms.iter().zip(&self.starts).map(mass_of).collect();
+        let weigh = |skill: Numbered<'_>| {
+            let summary =
+                skill.counts().take_while(|(_, counts)| counts[..Field::IN_SUMMARY] != [0; Field::IN_SUMMARY]);
+            summary.fold([0.0; 2], |[name, whole], (term, counts)| {
+                [if counts[Field::Name as usize] > 0 { name + masses[term] } else { name }, whole + masses[term]]
+            })
+        };
+        self.skills().map(weigh).collect()
+    }
+
+    fn skills(&self) -> impl Iterator<Item = Numbered<'_>> {
+        let shards = self.shards.iter().zip(&self.positions);
+        shards.flat_map(|(shard, positions)| {
+            shard.skills.iter().map(move |counted| Numbered { shard, positions, counted })
+        })
+    }
 }
 
-/// BM25F's term-frequency factor for a skill whose fields have these lengths.
-fn scorer(lengths: PerField<u32>, averages: PerField<f32>) -> impl Fn(PerField<u16>) -> Hit {
+/// A skill's counts under the dictionary's numbers.
+struct Numbered<'a> {
+    shard: &'a Shard,
+    positions: &'a [u32],
+    counted: &'a Counted,
+}
+
+impl Numbered<'_> {
+    fn counts(&self) -> impl Iterator<Item = (usize, PerField<u8>)> {
+        self.shard.counts(self.counted).iter().map(|&(term, counts)| (self.positions[term as usize] as usize, counts))
+    }
+}
+
+/// The first eight bytes, which settle most comparisons without a trip to the text.
+fn sort_key(term: &str) -> u64 {
+    term.bytes().chain(std::iter::repeat(0)).take(8).fold(0, |key, byte| key << 8 | u64::from(byte))
+}
+
+/// BM25F's term-frequency factor. Where there is a body, the summary and the rest saturate apart, so
+/// that a word in both counts for more than any number of repeats in one. A tool's fields only restate
+/// one another, and saturate together.
+fn scorer(lengths: PerField<u32>, averages: PerField<f32>) -> impl Fn(PerField<u8>) -> Hit {
     let tuning = tuning();
-    let k1 = tuning.saturation[usize::from(lengths[BODY] == 0)];
     let weights: PerField<f32> = std::array::from_fn(|field| {
         let norm = tuning.length_norm[field];
         tuning.field_weight[field] / (1.0 - norm + norm * lengths[field].max(1) as f32 / averages[field])
     });
+    let saturated = |frequency: f32, kind: usize| frequency / (frequency + tuning.saturation[kind]);
     move |counts| {
-        let frequency: f32 = counts.iter().zip(weights).map(|(&count, weight)| f32::from(count) * weight).sum();
-        Hit::new(frequency * (k1 + 1.0) / (frequency + k1), counts[NAME] > 0, counts[DESCRIPTION] > 0)
+        let frequencies: PerField<f32> = std::array::from_fn(|field| f32::from(counts[field]) * weights[field]);
+        let (summary, rest) = frequencies.split_at(Field::IN_SUMMARY);
+        let (summary, rest): (f32, f32) = (summary.iter().sum(), rest.iter().sum());
+        let impact = if lengths[Field::Body as usize] > 0 {
+            Hit::MOST / 2.0 * (saturated(summary, 0) + saturated(rest, 1))
+        } else {
+            TOOL_IMPACT * saturated(summary + rest, 2)
+        };
+        Hit::new(impact, counts[Field::Name as usize] > 0, counts[Field::Description as usize] > 0)
     }
 }
 
@@ -101,125 +153,4 @@ fn average_lengths(shards: &[Shard]) -> PerField<f32> {
             lengths.fold((0, 0), |(total, holders), length| (total + length, holders + u64::from(length > 0)));
         total.max(1) as f32 / holders.max(1) as f32
     })
-}
-
-/// The sorted terms of all shards, and for each shard where its own terms went.
-fn merge_terms(shards: &mut [Shard]) -> (Vec<(Box<str>, usize)>, Vec<Vec<u32>>) {
-    let mut global_ids: Vec<Vec<u32>> = shards.iter().map(|shard| vec![0; shard.terms.len()]).collect();
-    let mut all = Vec::new();
-    for (number, shard) in shards.iter_mut().enumerate() {
-        all.extend(shard.terms.drain(..).enumerate().map(|(local, term)| (term, number, local)));
-    }
-    all.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
-    let mut terms: Vec<(Box<str>, usize)> = Vec::with_capacity(all.len());
-    for (term, shard, local) in all {
-        if terms.last().is_none_or(|(last, _)| *last != term) {
-            terms.push((term, 0));
-        }
-        global_ids[shard][local] = terms.len() as u32 - 1;
-    }
-    (terms, global_ids)
-}
-
-/// Fills in each list's header and puts its best postings first, so that a query may stop early.
-fn finish_lists(mut postings: &mut [u32], lengths: &[u32]) {
-    let lists: Vec<&mut [u32]> =
-        lengths.iter().filter_map(|&length| postings.split_off_mut(..LIST_HEADER + length as usize)).collect();
-    lists.into_par_iter().for_each(|list| {
-        let (header, list) = list.split_at_mut(LIST_HEADER);
-        list.sort_unstable_by_key(|&posting| Posting::rank(posting));
-        header[0] = list.len() as u32;
-        header[1] = list.iter().filter(|&&posting| Posting(posting.into()).hit().in_summary()).count() as u32;
-    });
-}
-
-impl Shard {
-    fn count(skills: &[Skill]) -> Self {
-        let mut shard = Self::default();
-        for skill in skills {
-            let first = shard.counts.len();
-            let texts = searchable(skill);
-            let lengths = std::array::from_fn(|field| shard.count_field(first, field, &texts[field]));
-            shard.skills.push(Counted { counts: first..shard.counts.len(), lengths });
-        }
-        shard
-    }
-
-    /// Counts the terms of one field of the skill whose counts begin at `first`, and gives the field's length.
-    fn count_field(&mut self, first: usize, field: usize, text: &str) -> u32 {
-        let mut length = 0;
-        let mut previous: Option<u32> = None;
-        for (_, word) in words(text) {
-            for at in self.analyze(word) {
-                let (term, form) = self.word_terms[at as usize];
-                self.add(first, field, term);
-                length += 1;
-                if field <= DESCRIPTION
-                    && form == Form::Word
-                    && let Some(previous) = previous.replace(term)
-                {
-                    let both = self.intern(&pair(&self.terms[previous as usize], &self.terms[term as usize]));
-                    self.add(first, field, both);
-                }
-            }
-        }
-        length
-    }
-
-    fn analyze(&mut self, word: &str) -> Range<u32> {
-        if let Some(known) = self.words.get(word) {
-            return known.clone();
-        }
-        let start = self.word_terms.len() as u32;
-        terms_of(word, |term, form| {
-            let term = self.intern(term);
-            self.word_terms.push((term, form));
-        });
-        let terms = start..self.word_terms.len() as u32;
-        self.words.insert(word.into(), terms.clone());
-        terms
-    }
-
-    fn intern(&mut self, term: &str) -> u32 {
-        if let Some(&id) = self.term_ids.get(term) {
-            return id;
-        }
-        let id = self.terms.len() as u32;
-        self.term_ids.insert(term.into(), id);
-        self.terms.push(term.into());
-        self.latest.push(0);
-        id
-    }
-
-    fn add(&mut self, first: usize, field: usize, term: u32) {
-        let latest = &mut self.latest[term as usize];
-        if *latest <= first {
-            self.counts.push((term, [0; 4]));
-            *latest = self.counts.len();
-        }
-        let count = &mut self.counts[*latest - 1].1[field];
-        *count = count.saturating_add(1);
-    }
-
-    fn weights(&self) -> Vec<[f32; 2]> {
-        let mut rarities = HashMap::default();
-        let mut rarity_of = |term: u32| {
-            let text = &self.terms[term as usize];
-            if text.contains(' ') {
-                0.0
-            } else {
-                *rarities.entry(term).or_insert_with(|| rarity(background::counts(text)))
-            }
-        };
-        let weigh = |skill: &Counted| {
-            let summary = self.counts[skill.counts.clone()]
-                .iter()
-                .take_while(|(_, counts)| counts[NAME] > 0 || counts[DESCRIPTION] > 0);
-            summary.fold([0.0; 2], |[name, whole], &(term, counts)| {
-                let rarity = rarity_of(term);
-                [if counts[NAME] > 0 { name + rarity } else { name }, whole + rarity]
-            })
-        };
-        self.skills.iter().map(weigh).collect()
-    }
 }

@@ -1,17 +1,19 @@
 //! Compiles a catalog into one immutable file, and reads it from any byte slice. Knows no hosts.
 
 mod compile;
+mod count;
 mod file;
 mod format;
 mod invert;
 mod reader;
 mod searchable;
 mod table;
+mod vocabulary;
 mod weight;
 
-pub use compile::{Meta, compile};
+pub use compile::compile;
 pub use file::FILE_NAME;
 pub use format::{Facts, Hit, Posting};
-pub use reader::{Card, Index, Postings};
+pub use reader::{Card, Index};
 pub use searchable::searchable;
-pub use weight::{idf, rarity};
+pub use weight::{idf, mass, rarity, weight};

@@ -4,90 +4,117 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use crate::catalog::Skill;
+use crate::catalog::{Manifest, Skill};
 use crate::text::{name_key, sentences};
-use crate::tuning::PerField;
 
 /// What opens a clause on what a skill is not for.
+#[rustfmt::skip]
 const EXCLUSIONS: &[&str] = &[
-    "do not use",
-    "don't use",
-    "don’t use",
-    "do not trigger",
-    "do not activate",
-    "do not invoke",
-    "never use",
-    "not for",
-    "not intended for",
-    "not suitable for",
-    "not when",
-    "not to be used",
-    "when not to use",
-    "skip when",
-    "skip if",
-    "skip for",
-    "does not cover",
-    "does not handle",
-    "does not apply",
-    "不适用",
-    "不用于",
-    "不要用于",
-    "不负责",
+    "do not use", "don't use", "don’t use", "do not trigger", "do not activate", "do not invoke", "do not load", "never use",
+    "not for", "not intended for", "not meant for", "not suitable for", "not when", "not to be used", "when not to use",
+    "skip when", "skip if", "skip for", "does not cover", "does not handle", "does not apply",
+    "不适用", "不用于", "不要用于", "不负责",
 ];
 
-/// The name, description, parameters and body.
+#[derive(Clone, Copy)]
+pub enum Field {
+    Name,
+    /// With the triggers, and without what the skill says it is not for.
+    Description,
+    /// Tags, the server, and the names and allowed values of inputs and outputs.
+    Labels,
+    /// The descriptions of a tool's parameters.
+    Parameters,
+    Body,
+    /// The body's sections on when to use the skill, once more.
+    Usage,
+    /// What other skills say of this one.
+    Anchors,
+}
+
+impl Field {
+    /// The first two fields are the summary.
+    pub const IN_SUMMARY: usize = Self::Labels as usize;
+}
+
+pub type PerField<T> = [T; Field::Anchors as usize + 1];
+
+/// The text of each field. The anchors are empty, since they come from other skills.
 pub fn searchable(skill: &Skill) -> PerField<Cow<'_, str>> {
     let manifest = &skill.manifest;
-    let name = if name_key(&manifest.id).contains(&name_key(&manifest.name)) {
-        manifest.id.clone()
-    } else {
-        format!("{}\n{}", manifest.id, manifest.name)
-    };
-
-    let mut description = String::new();
-    for prose in [&manifest.description].into_iter().chain(&manifest.when_to_use) {
-        sentences(prose).for_each(|sentence| push_line(&mut description, without_exclusion(sentence)));
+    let (mut labels, mut parameters) = (labels(manifest), String::new());
+    if let Some(schema) = &manifest.input_schema {
+        push_properties(&mut labels, &mut parameters, schema);
     }
-    manifest.triggers.iter().for_each(|trigger| push_line(&mut description, trigger));
+    let body = skill.body.as_str();
+    [
+        name(manifest).into(),
+        description(manifest).into(),
+        labels.into(),
+        parameters.into(),
+        body.into(),
+        usage(body).into(),
+        "".into(),
+    ]
+}
 
-    let mut parameters = String::new();
+/// A tool's id often repeats its server, which is a label.
+fn name(manifest: &Manifest) -> String {
+    let (id, name) = (name_key(&manifest.id), name_key(&manifest.name));
+    match (id.contains(&name), &manifest.server) {
+        (true, Some(_)) => manifest.name.clone(),
+        (true, None) => manifest.id.clone(),
+        (false, _) => format!("{}\n{}", manifest.id, manifest.name),
+    }
+}
+
+fn description(manifest: &Manifest) -> String {
+    let prose = [&manifest.description].into_iter().chain(&manifest.when_to_use).flat_map(|prose| sentences(prose));
+    lines(prose.map(without_exclusion).chain(manifest.triggers.iter().map(String::as_str)))
+}
+
+fn labels(manifest: &Manifest) -> String {
     let capability = &manifest.capability;
-    let labels = manifest.tags.iter().chain(&manifest.category).chain(&manifest.server).chain(&capability.kind);
     let inputs = if manifest.input_schema.is_some() { &[] } else { &capability.inputs[..] };
     let ports = inputs.iter().chain(&capability.outputs).map(|port| &port.name);
-    labels.chain(&manifest.mcp_servers).chain(ports).for_each(|label| push_line(&mut parameters, label));
-    if let Some(schema) = &manifest.input_schema {
-        push_properties(&mut parameters, schema);
-    }
-    [name.into(), description.into(), parameters.into(), skill.body.as_str().into()]
+    let kinds = manifest.tags.iter().chain(&manifest.category).chain(&capability.kind);
+    lines(kinds.chain(&manifest.server).chain(&manifest.mcp_servers).chain(ports).map(String::as_str))
 }
 
 fn without_exclusion(sentence: &str) -> &str {
     let lower = sentence.to_ascii_lowercase();
-    let starts_word = |&at: &usize| !lower[..at].ends_with(|c: char| c.is_ascii_alphabetic());
-    let cut = EXCLUSIONS.iter().filter_map(|cue| lower.find(cue)).filter(starts_word).min();
-    &sentence[..cut.unwrap_or(sentence.len())]
+    let opens_exclusion = |&at: &usize| {
+        let is_word_start = !lower[..at].ends_with(|c: char| c.is_ascii_alphabetic()) || lower[at..].starts_with('不');
+        is_word_start && EXCLUSIONS.iter().any(|cue| lower[at..].starts_with(cue))
+    };
+    &sentence[..lower.char_indices().map(|(at, _)| at).find(opens_exclusion).unwrap_or(sentence.len())]
 }
 
-/// Names, descriptions and allowed values. Types and other keywords are the same for every tool.
-fn push_properties(text: &mut String, schema: &Map<String, Value>) {
+/// Types and other keywords are left out: they are the same for every tool.
+fn push_properties(labels: &mut String, prose: &mut String, schema: &Map<String, Value>) {
     let choices = schema.get("enum").and_then(Value::as_array).into_iter().flatten();
-    schema
-        .get("description")
-        .into_iter()
-        .chain(choices)
-        .filter_map(Value::as_str)
-        .for_each(|words| push_line(text, words));
-    for (name, property) in schema.get("properties").and_then(Value::as_object).into_iter().flatten() {
-        push_line(text, name);
-        property.as_object().into_iter().for_each(|property| push_properties(text, property));
-    }
-    if let Some(items) = schema.get("items").and_then(Value::as_object) {
-        push_properties(text, items);
+    labels.push_str(&lines(choices.filter_map(Value::as_str)));
+    prose.push_str(&lines(schema.get("description").and_then(Value::as_str)));
+    let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+    labels.push_str(&lines(properties.clone().map(|(name, _)| name.as_str())));
+    for inner in properties.map(|(_, property)| property).chain(schema.get("items")).filter_map(Value::as_object) {
+        push_properties(labels, prose, inner);
     }
 }
 
-fn push_line(text: &mut String, line: &str) {
-    text.push_str(line);
-    text.push('\n');
+/// The text under headings such as "When to use", up to the next heading or code block.
+fn usage(body: &str) -> String {
+    let is_about_usage = |heading: &str| {
+        let heading = heading.to_ascii_lowercase();
+        let has = |cues: &[&str]| cues.iter().any(|cue| heading.contains(cue));
+        has(&["when to ", "use when", "use this skill when", "trigger", "use case", "何时使用"])
+            && !has(&["not ", "n't"])
+    };
+    let headings = memchr::memmem::find_iter(body.as_bytes(), "\n##").map(|at| body[at + 1..].lines());
+    let sections = headings.filter_map(|mut section| is_about_usage(section.next()?).then_some(section));
+    lines(sections.flat_map(|section| section.take_while(|line| !line.starts_with(['#', '`']))))
+}
+
+fn lines<'a>(items: impl IntoIterator<Item = &'a str>) -> String {
+    items.into_iter().flat_map(|item| [item, "\n"]).collect()
 }

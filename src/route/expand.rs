@@ -107,27 +107,27 @@ impl<'a> Bundle<'a> {
             return false;
         }
         let group = via.map_or(self.members.len(), |via| via.group);
-        let mut newcomers = vec![Member { skill, reason, via: via.map(|via| via.skill), caveat: None, group }];
-        let mut seen = HashSet::from_iter([skill]);
-        let (mut next, mut tokens) = (0, self.tokens);
-        while let Some(&Member { skill, .. }) = newcomers.get(next) {
-            next += 1;
-            tokens += self.cost(skill);
+        let mut pending = vec![Member { skill, reason, via: via.map(|via| via.skill), caveat: None, group }];
+        let (mut newcomers, mut seen, mut tokens) = (Vec::new(), HashSet::default(), self.tokens);
+        // Depth first, so that each skill is followed by what it needs.
+        while let Some(member) = pending.pop() {
+            if self.present.contains(&member.skill) || !seen.insert(member.skill) {
+                continue;
+            }
+            tokens += self.cost(member.skill);
             if tokens > self.query.budget && !self.members.is_empty() {
                 return false;
             }
-            let needed = self
-                .library
-                .prerequisites(skill)
-                .flatten()
-                .filter(|needed| !self.present.contains(needed) && seen.insert(*needed));
-            newcomers.extend(needed.map(|needed| Member {
-                skill: needed,
+            newcomers.push(member);
+            let first = pending.len();
+            let needed = self.library.prerequisites(member.skill).flatten();
+            pending.extend(needed.map(|skill| Member {
+                skill,
                 reason: Reason::DependsOn,
-                via: Some(skill),
-                caveat: None,
-                group,
+                via: Some(member.skill),
+                ..member
             }));
+            pending[first..].reverse();
         }
         self.tokens = tokens;
         newcomers.into_iter().for_each(|member| self.admit(member));

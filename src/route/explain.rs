@@ -8,6 +8,9 @@ use crate::index::Hit;
 pub struct Explanation {
     /// Why asf spoke or stayed silent.
     pub verdict: String,
+    /// What the confidence was computed from, for refitting it; empty where it was not needed.
+    #[cfg(feature = "unstable")]
+    pub signals: Vec<f32>,
     /// For each skill of the ranking, its terms from the highest-scoring down.
     pub earnings: Vec<Vec<Earning>>,
 }
@@ -24,7 +27,7 @@ pub fn earnings(candidate: &Candidate, recalled: &Recalled, terms: &Terms<'_>) -
     let hits = recalled.hits(candidate).iter().zip(&terms.terms).filter(|(hit, _)| hit.impact() > 0.0);
     let mut earnings: Vec<_> = hits
         .map(|(&hit, term)| Earning {
-            term: term.text.clone(),
+            term: term.text.to_string(),
             field: field_of(hit),
             score: term.weight * hit.impact(),
         })

@@ -4,6 +4,7 @@ mod answer;
 mod decide;
 mod expand;
 mod explain;
+mod lexicon;
 mod library;
 mod naming;
 mod pipeline;
@@ -14,6 +15,7 @@ mod recall;
 mod rerank;
 mod router;
 mod terms;
+mod wording;
 
 pub use answer::{Answer, Caveat, Entry, Flow, Ranked, Reason, Step, Timings};
 pub use explain::Explanation;

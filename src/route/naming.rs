@@ -1,11 +1,10 @@
 //! The skills that a task asks for, or refuses, by name.
 
 use super::library::{Library, SkillNumber};
-use super::terms::Terms;
-use crate::text::{Cue, names, terms_of, words};
+use crate::text::{Cue, background, names, terms_of, words};
 
-/// A bare word names a skill from this idf among skills in general.
-const RARE: f32 = 6.5;
+/// A bare word names a skill only if fewer than one skill in this many has the word.
+const RARE: u32 = 500;
 
 #[derive(Debug, Default)]
 pub struct Naming {
@@ -15,11 +14,11 @@ pub struct Naming {
 }
 
 impl Naming {
-    pub fn new(task: &str, terms: &Terms<'_>, library: &Library) -> Self {
+    pub fn new(task: &str, library: &Library) -> Self {
         let mut naming = Self::default();
         for name in names(task) {
             let Some(skill) = library.named(name.text) else { continue };
-            if name.cue == Cue::Bare && !is_rare(name.text, terms) {
+            if name.cue == Cue::Bare && !is_rare(name.text) {
                 continue;
             }
             if is_refusal(&task[..name.offset]) {
@@ -37,12 +36,10 @@ impl Naming {
     }
 }
 
-fn is_rare(word: &str, terms: &Terms<'_>) -> bool {
-    let mut rare = None;
-    terms_of(word, |text, _| {
-        rare.get_or_insert_with(|| terms.terms.iter().any(|term| term.text == text && term.rarity >= RARE));
-    });
-    rare == Some(true)
+fn is_rare(word: &str) -> bool {
+    let mut whole = None;
+    terms_of(word, |text, _| _ = whole.get_or_insert_with(|| background::counts(text)));
+    word.len() > 2 && whole.is_some_and(|counts| counts.texts * RARE < counts.skills)
 }
 
 /// Whether the words just before a name turn it down: "without x", "don't use the x skill", "instead of x".

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::answer::{Answer, Caveat, Entry, Ranked, Timings};
-use super::decide::Confidence;
+use super::decide::{self, Evidence, Signals};
 use super::expand::{Bundle, Member};
 use super::explain::{Explanation, earnings};
 use super::library::{Library, SkillNumber};
@@ -14,6 +14,7 @@ use super::query::Query;
 use super::recall::{Candidate, Recalled, recall};
 use super::rerank::{self, rerank};
 use super::terms::Terms;
+use super::wording::Wording;
 use crate::index::Facts;
 use crate::tuning::tuning;
 
@@ -24,6 +25,7 @@ pub struct Pipeline<'a> {
     library: &'a Library,
     query: &'a Query<'a>,
     not_a_task: Option<NotATask>,
+    wording: Wording,
     terms: Terms<'a>,
     naming: Naming,
     recalled: Recalled,
@@ -38,18 +40,19 @@ enum Verdict {
     NoMatch,
     Search,
     Named,
-    Judged { confidence: Confidence, needed: f32 },
+    Judged { signals: Signals, needed: f32 },
 }
 
 impl<'a> Pipeline<'a> {
     pub fn recall(library: &'a Library, query: &'a Query<'a>) -> Self {
         let started = Instant::now();
         let (task, not_a_task) = task_of(query.task);
-        let terms = Terms::new(&task, library);
-        let naming = Naming::new(&task, &terms, library);
+        let wording = Wording::new(&task);
+        let terms = Terms::new(&wording, library);
+        let naming = Naming::new(&task, library);
         let named: Vec<_> = naming.asked.iter().map(|&(skill, _)| skill).collect();
         let recalled = recall(&terms, library.len(), &named);
-        Self { library, query, not_a_task, terms, naming, recalled, started, recalled_at: Instant::now() }
+        Self { library, query, not_a_task, wording, terms, naming, recalled, started, recalled_at: Instant::now() }
     }
 
     pub fn candidates(&self) -> &[Candidate] {
@@ -65,7 +68,7 @@ impl<'a> Pipeline<'a> {
         let ranking = self.rank(reranked);
         let mut warnings = Vec::new();
         let usable = self.usable(&ranking, &mut warnings);
-        let verdict = self.judge(usable.first());
+        let verdict = self.judge(&usable);
         let ranked_at = Instant::now();
 
         let (members, tokens) = self.expand(if verdict.speaks() { &usable } else { &[] });
@@ -85,6 +88,8 @@ impl<'a> Pipeline<'a> {
         let ranking = &ranking[..ranking.len().min(RANKED)];
         let explanation = self.query.explains.then(|| Explanation {
             verdict: verdict.describe(),
+            #[cfg(feature = "unstable")]
+            signals: if let Verdict::Judged { signals, .. } = verdict { signals.0.to_vec() } else { Vec::new() },
             earnings: ranking.iter().map(|candidate| earnings(candidate, &self.recalled, &self.terms)).collect(),
         });
         let ranking = ranking
@@ -132,32 +137,40 @@ impl<'a> Pipeline<'a> {
         ranking.iter().filter(|candidate| !is_withheld(candidate) && candidate.score >= floor).copied().collect()
     }
 
-    fn judge(&self, best: Option<&Candidate>) -> Verdict {
-        match (self.query.sensitivity, self.not_a_task, best) {
+    fn evidence(&self) -> Evidence<'_> {
+        Evidence {
+            wording: &self.wording,
+            naming: &self.naming,
+            terms: &self.terms,
+            recalled: &self.recalled,
+            library: self.library,
+        }
+    }
+
+    fn judge(&self, usable: &[Candidate]) -> Verdict {
+        match (self.query.sensitivity, self.not_a_task, usable.first()) {
             (Some(_), Some(why), _) => Verdict::NotATask(why),
             (_, _, None) => Verdict::NoMatch,
             (None, ..) => Verdict::Search,
             (.., Some(best)) if self.naming.offset_of(best.skill).is_some() => Verdict::Named,
-            (Some(sensitivity), None, Some(best)) => Verdict::Judged {
-                confidence: Confidence::new(self.recalled.hits(best), &self.terms),
-                needed: Confidence::needed(sensitivity),
-            },
+            (Some(sensitivity), ..) => {
+                Verdict::Judged { signals: self.evidence().signals(usable), needed: decide::needed(sensitivity) }
+            }
         }
     }
 
     fn expand(&self, usable: &[Candidate]) -> (Vec<Member>, usize) {
         let caveat_of = |skill| self.caveat_of(skill);
         let mut bundle = Bundle::new(self.library, self.query, &caveat_of);
-        let best = usable.first().map_or(0.0, |best| best.score);
-        let within = |share: f32| {
-            usable.iter().take_while(move |candidate| candidate.score >= best * share).map(|candidate| candidate.skill)
-        };
-        bundle.add_matches(within(tuning().match_floor));
+        let (evidence, best) = (self.evidence(), usable.first().map_or(0.0, |best| best.score));
+        let floor = evidence.floor();
+        bundle.add_matches(evidence.matches(usable, floor).into_iter());
         if self.not_a_task.is_none() {
             let pinned = self.query.pinned.iter().filter_map(|id| self.library.position(id));
             bundle.add_pinned(pinned.filter(|&skill| caveat_of(skill).is_none()));
         }
-        bundle.add_neighbours(&within(tuning().neighbour_floor).collect::<Vec<_>>());
+        let bearing = usable.iter().take_while(|candidate| candidate.score >= best * floor * tuning().neighbour_floor);
+        bundle.add_neighbours(&bearing.map(|candidate| candidate.skill).collect::<Vec<_>>());
         let tokens = bundle.tokens;
         (bundle.finish(), tokens)
     }
@@ -192,13 +205,19 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    /// Where the task speaks of a skill: at its name, else at the term that earned it most.
+    /// Where the task speaks of a skill: at its name, else at the centre of mass of what it earned.
     fn offset_of(&self, skill: SkillNumber, ranking: &[Candidate]) -> Option<usize> {
         self.naming.offset_of(skill).or_else(|| {
-            let hits = self.recalled.hits(ranking.iter().find(|candidate| candidate.skill == skill)?);
-            let earned =
-                hits.iter().zip(&self.terms.terms).map(|(hit, term)| (term.weight * hit.impact(), term.offset));
-            earned.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, offset)| offset)
+            let candidate = ranking.iter().find(|candidate| candidate.skill == skill)?;
+            let (mut moment, mut total) = (0.0, 0.0);
+            for ((score, hit), term) in
+                self.recalled.earned(candidate).iter().zip(self.recalled.hits(candidate)).zip(&self.terms.terms)
+            {
+                let pull = score * (1.0 + tuning().name_pull * f32::from(hit.in_name()));
+                moment += pull * term.place.centre();
+                total += pull;
+            }
+            Some((moment / total) as usize)
         })
     }
 }
@@ -208,7 +227,7 @@ impl Verdict {
         match self {
             Self::NotATask(_) | Self::NoMatch => false,
             Self::Search | Self::Named => true,
-            Self::Judged { confidence, needed } => confidence.value >= needed,
+            Self::Judged { signals, needed } => signals.confidence() >= needed,
         }
     }
 
@@ -219,9 +238,15 @@ impl Verdict {
             Self::NoMatch => "silent: no skill that may be suggested shares a word with the prompt".to_owned(),
             Self::Search => "a search gives the best matches, however weak".to_owned(),
             Self::Named => "the prompt names the first skill".to_owned(),
-            Self::Judged { confidence, needed } => {
+            Self::Judged { signals, needed } => {
                 let outcome = if self.speaks() { "suggested" } else { "silent" };
-                format!("{outcome}: confidence {:.1}, of {needed:.1} needed", confidence.value)
+                let parts = Signals::NAMES.iter().zip(signals.weighted()).filter(|(_, part)| *part != 0.0);
+                let parts: String = parts.map(|(name, part)| format!("\n  {part:+6.1} {name}")).collect();
+                let start = signals.confidence() - signals.weighted().sum::<f32>();
+                format!(
+                    "{outcome}: confidence {:.1}, of {needed:.1} needed\n  {start:+6.1} to begin with{parts}",
+                    signals.confidence()
+                )
             }
         }
     }

@@ -9,6 +9,12 @@ use crate::catalog::{Origin, Relation};
 /// Flows are sought among this many skills of a bundle, since that compares every pair.
 const MAX_FLOW_MEMBERS: usize = 32;
 
+/// Types too general to join two steps by themselves.
+const PRIMITIVE_TYPES: &[&str] = &[
+    "string", "str", "path", "number", "integer", "int", "float", "boolean", "bool", "object", "dict", "array", "list",
+    "any",
+];
+
 /// A skill of the bundle, and where the task speaks of it.
 #[derive(Debug, Clone, Copy)]
 pub struct Mention {
@@ -76,11 +82,16 @@ fn handed_over<'a>(source: &Node<'a>, target: &Node<'a>) -> impl Iterator<Item =
     target.inputs.lines().filter(|input| source.outputs.lines().any(|output| supplies(output, input)))
 }
 
-/// The names agree, and so do the types where both are given.
+/// The names agree, and so do the types where both are given; or the type is one of the catalog's own.
 fn supplies(output: &str, input: &str) -> bool {
     let ((given, given_type), (wanted, wanted_type)) = (name_and_type(output), name_and_type(input));
-    given.eq_ignore_ascii_case(wanted)
-        && (given_type.is_empty() || wanted_type.is_empty() || given_type.eq_ignore_ascii_case(wanted_type))
+    let is_untyped = given_type.is_empty() || wanted_type.is_empty();
+    if given.eq_ignore_ascii_case(wanted) {
+        return is_untyped || given_type.eq_ignore_ascii_case(wanted_type);
+    }
+    let is_primitive =
+        |name: &&str| given_type.split(['[', '<']).next().is_some_and(|base| base.eq_ignore_ascii_case(name));
+    !is_untyped && given_type.eq_ignore_ascii_case(wanted_type) && !PRIMITIVE_TYPES.iter().any(is_primitive)
 }
 
 fn name_and_type(port: &str) -> (&str, &str) {

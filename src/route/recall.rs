@@ -1,12 +1,11 @@
 //! Stage 1: BM25F over the whole catalog, a term at a time.
 
 use super::library::SkillNumber;
-use super::terms::{List, Terms};
+use super::terms::{Kind, List, Terms};
 use crate::index::Hit;
+use crate::tuning::tuning;
 
-pub const KEPT: usize = 100;
-/// The most postings that one task reads. Lists are sorted by impact, so the weakest go unread.
-const MAX_POSTINGS: usize = 48_000;
+const KEPT: usize = 100;
 
 /// A skill in the running.
 #[derive(Debug, Clone, Copy)]
@@ -17,10 +16,17 @@ pub struct Candidate {
     row: usize,
 }
 
+impl Candidate {
+    pub fn scored(self, score: f32) -> Self {
+        Self { score, ..self }
+    }
+}
+
 pub struct Recalled {
     /// Best first.
     pub candidates: Vec<Candidate>,
     hits: Vec<Hit>,
+    earned: Vec<f32>,
     terms: usize,
 }
 
@@ -29,14 +35,19 @@ impl Recalled {
     pub fn hits(&self, candidate: &Candidate) -> &[Hit] {
         &self.hits[candidate.row * self.terms..][..self.terms]
     }
+
+    /// What each term earned the candidate. Of a word and its synonyms only the best counts, under the word.
+    pub fn earned(&self, candidate: &Candidate) -> &[f32] {
+        &self.earned[candidate.row * self.terms..][..self.terms]
+    }
 }
 
 /// The best skills, and the `named` ones whatever they score.
 pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recalled {
     let lists = within_budget(terms);
     let mut scores = vec![0.0_f32; skills];
-    for list in &lists {
-        let (weight, scores) = (terms.terms[list.term].weight, &mut scores[list.first_skill..]);
+    for &(term, list) in &lists {
+        let (weight, scores) = (terms.terms[term].weight, &mut scores[list.first_skill..]);
         for posting in list.postings {
             scores[posting.skill()] += weight * posting.hit().impact();
         }
@@ -57,32 +68,44 @@ pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recall
     }
     let width = terms.terms.len();
     let mut hits = vec![Hit::default(); candidates.len() * width];
-    for list in &lists {
+    for &(term, list) in &lists {
         let marks = &scores[list.first_skill..];
         for posting in list.postings {
             let mark = marks[posting.skill()];
             if mark < 0.0 {
-                hits[(-1.0 - mark) as usize * width + list.term] = posting.hit();
+                hits[(-1.0 - mark) as usize * width + term] = posting.hit();
             }
         }
     }
-    Recalled { candidates, hits, terms: width }
+    Recalled { candidates, earned: earned(&hits, terms), hits, terms: width }
+}
+
+fn earned(hits: &[Hit], terms: &Terms<'_>) -> Vec<f32> {
+    let mut earned = vec![0.0_f32; hits.len()];
+    for (at, term) in terms.terms.iter().enumerate() {
+        let column = if let Kind::Synonym(word) = term.kind { word } else { at };
+        for row in (0..hits.len()).step_by(terms.terms.len()) {
+            earned[row + column] = earned[row + column].max(term.weight * hits[row + at].impact());
+        }
+    }
+    earned
 }
 
 /// Shares the budget among the lists by weight. What a short list leaves goes to the others.
-fn within_budget<'a>(terms: &Terms<'a>) -> Vec<List<'a>> {
-    let mut lists = terms.lists.clone();
-    if lists.iter().map(|list| list.postings.len()).sum::<usize>() <= MAX_POSTINGS {
+fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
+    let mut lists: Vec<_> = terms.lists().collect();
+    let mut budget = tuning().max_postings;
+    if lists.iter().map(|(_, list)| list.postings.len()).sum::<usize>() <= budget {
         return lists;
     }
-    let weight = |list: &List<'_>| terms.terms[list.term].weight;
-    lists.sort_by(|a, b| (a.postings.len() as f32 / weight(a)).total_cmp(&(b.postings.len() as f32 / weight(b))));
-    let (mut budget, mut weight_left) = (MAX_POSTINGS, lists.iter().map(weight).sum::<f32>());
-    for list in &mut lists {
-        let share = (budget as f32 * (weight(list) / weight_left).clamp(0.0, 1.0)) as usize;
+    let weight = |term: usize| terms.terms[term].weight;
+    lists.sort_by_key(|&(term, list)| (list.postings.len() as f32 / weight(term)).to_bits());
+    let mut weight_left: f32 = lists.iter().map(|&(term, _)| weight(term)).sum();
+    for (term, list) in &mut lists {
+        let share = (budget as f32 * (weight(*term) / weight_left).clamp(0.0, 1.0)) as usize;
         list.postings = &list.postings[..list.postings.len().min(share)];
         budget -= list.postings.len();
-        weight_left -= weight(list);
+        weight_left -= weight(*term);
     }
     lists
 }
@@ -107,3 +130,6 @@ fn best(scores: &[f32]) -> Vec<SkillNumber> {
     keys.sort_unstable();
     keys.iter().take(KEPT).map(|&key| key as u32 as usize).collect()
 }
+
+#[cfg(test)]
+mod tests;

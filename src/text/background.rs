@@ -2,10 +2,19 @@
 
 use std::sync::LazyLock;
 
+use super::words::is_unspaced;
+
 static COUNTS: LazyLock<fst::Map<&[u8]>> = LazyLock::new(|| {
     let bytes: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/word-counts.fst"));
-    fst::Map::new(bytes).expect("build.rs writes a valid fst")
+    fst::Map::new(bytes).expect("the build script writes a valid fst")
 });
+
+/// The table's key for how many skills were counted.
+pub const ALL_SKILLS: &str = "*";
+/// Its key for how many of them are in an unspaced script.
+pub const UNSPACED_SKILLS: &str = "*unspaced";
+
+static TOTALS: LazyLock<[u32; 2]> = LazyLock::new(|| [ALL_SKILLS, UNSPACED_SKILLS].map(|key| look_up(key).1));
 
 /// In how many skills a term occurs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -14,15 +23,19 @@ pub struct Counts {
     pub summaries: u32,
     /// Anywhere.
     pub texts: u32,
+    /// How many skills were counted.
+    pub skills: u32,
+    /// How many of them could hold the term, being written in its script.
+    pub in_script: u32,
 }
 
 /// The counts of `term` in `data/word-counts.tsv`; zero for a term too rare to be listed.
 pub fn counts(term: &str) -> Counts {
-    let packed = COUNTS.get(term).unwrap_or(0) as u32;
-    Counts { summaries: packed >> 16, texts: packed & 0xFFFF }
+    let ((summaries, texts), [skills, unspaced]) = (look_up(term), *TOTALS);
+    Counts { summaries, texts, skills, in_script: if term.starts_with(is_unspaced) { unspaced } else { skills } }
 }
 
-/// How many skills were counted. The table keeps it under the empty term.
-pub fn skills() -> u32 {
-    counts("").texts
+fn look_up(term: &str) -> (u32, u32) {
+    let packed = COUNTS.get(term).unwrap_or(0) as u32;
+    (packed >> 16, packed & 0xFFFF)
 }

@@ -8,11 +8,12 @@ mod stop_words;
 mod terms;
 mod words;
 
-pub use names::{Cue, name_key, names};
+pub use names::{Cue, marked_names, name_key, names};
 pub use plain::{estimate_tokens, one_line, shorten};
 pub use sentences::{sentence_around, sentences};
+pub use stop_words::{is_follow_up, is_stop_character};
 pub use terms::{Form, analyze, pair, terms_of};
-pub use words::words;
+pub use words::{is_unspaced, words};
 
 /// Recorded in each index. Raise it whenever the same text would give other terms.
 pub const ANALYZER_VERSION: u32 = 1;

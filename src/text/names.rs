@@ -40,6 +40,27 @@ pub fn names(text: &str) -> impl Iterator<Item = Name<'_>> {
     })
 }
 
+/// The names with a cue, in a text too long to look at every word of: only those with a hyphen, an
+/// underscore, a backtick or "skill" beside them are found.
+pub fn marked_names(text: &str) -> impl Iterator<Item = Name<'_>> {
+    let bytes = text.as_bytes();
+    let is_inside = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte);
+    let mut done = 0;
+    let around = move |at: usize| {
+        if at <= done || !bytes[at - 1].is_ascii_alphanumeric() {
+            return None;
+        }
+        let run = at - bytes[done..at].iter().rev().take_while(is_inside).count();
+        let start = run + bytes[run..at].iter().position(u8::is_ascii_alphanumeric)?;
+        let (end, many_parts) = identifier_end(bytes, start);
+        done = end.max(at);
+        let cue = cue(&bytes[..start], &bytes[end..], many_parts).filter(|&cue| cue != Cue::Bare)?;
+        Some(Name { offset: start, text: &text[start..end], cue })
+    };
+    let joined = memchr::memchr3_iter(b'-', b'_', b'`', bytes).filter_map(around);
+    joined.chain(memchr::memmem::find_iter(bytes, " skill").filter_map(around))
+}
+
 fn identifier_end(bytes: &[u8], start: usize) -> (usize, bool) {
     let (mut at, mut many_parts) = (start + 1, false);
     loop {

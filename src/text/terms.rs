@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::stop_words::is_stop_word;
+use super::stop_words::{is_stop_character, is_stop_word};
 use super::words::{is_unspaced, words};
 
 /// Longer runs are hashes and encoded data, which nobody types.
@@ -74,12 +74,8 @@ fn character_pairs(run: &str, mut emit: impl FnMut(&str, Form)) {
 
 fn emit_pairs(run: &str, starts: impl Iterator<Item = usize>, emit: &mut impl FnMut(&str, Form)) {
     let bounds: Vec<usize> = starts.chain([run.len()]).collect();
-    if bounds.len() == 2 {
-        emit(run, Form::Word);
-    }
-    for window in bounds.windows(3) {
-        emit(&run[window[0]..window[2]], Form::Word);
-    }
+    let pairs = bounds.windows(bounds.len().min(3)).map(|window| &run[window[0]..window[window.len() - 1]]);
+    pairs.filter(|pair| !pair.contains(is_stop_character)).for_each(|pair| emit(pair, Form::Word));
 }
 
 /// `C++` is `cpp`, `C#` is `csharp` and `.NET` is `dotnet`, as ids have to spell them.

@@ -1,0 +1,85 @@
+//! A SKILL.md as people really save it.
+
+use crate::support::{Home, ids};
+use crate::{ingest, search};
+
+const CLEAN: &str = "---\nname: menu\ndescription: Print café menus\ndepends_on:\n  - fonts\n---\nUse thick paper.\n";
+
+#[test]
+fn every_way_of_saving_gives_the_same_skill() {
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+    let with_bom = format!("\u{FEFF}{CLEAN}");
+    let variants: [(&str, Vec<u8>); 12] = [
+        ("SKILL.md", CLEAN.into()),
+        ("skill.MD", CLEAN.into()),
+        ("SKILL.md", with_bom.clone().into()),
+        ("SKILL.md", CLEAN.replace('\n', "\r\n").into()),
+        ("SKILL.md", utf16(&with_bom, u16::to_be_bytes)),
+        ("SKILL.md", utf16(CLEAN, u16::to_le_bytes)),
+        ("SKILL.md", CLEAN.chars().map(|c| c as u8).collect()),
+        ("SKILL.md", format!("\n\n{CLEAN}").into()),
+        ("SKILL.md", CLEAN.replace("  - ", "\t- ").into()),
+        ("SKILL.md", CLEAN.replace("description", "Description").replace("depends_on", "Depends-On").into()),
+        ("SKILL.md", CLEAN.replace("\n  - fonts", " fonts,\ntags:\nversion: null").into()),
+        ("SKILL.md", CLEAN.replace("\n  - fonts", " [fonts,]").into()),
+    ];
+    for (name, bytes) in variants {
+        let home = Home::new();
+        home.write(&format!("skills/menu/{name}"), &bytes).skill("skills/fonts", "description: Install typefaces", "");
+        let answer = search(&home, "cafe", &[]);
+        assert_eq!(ids(&answer, "plan"), ["fonts", "menu"], "{}", String::from_utf8_lossy(&bytes));
+        assert_eq!(answer["bundle"][0]["description"], "Print café menus");
+    }
+}
+
+#[test]
+fn an_unquoted_colon_is_indexed_whole_with_a_warning() {
+    let home = Home::new();
+    home.skill("skills/setup", "name: setup\ndescription: Set up tools: hooks and servers", "");
+    assert_eq!(search(&home, "servers", &[])["bundle"][0]["description"], "Set up tools: hooks and servers");
+    ingest(&home).exits(0).says("SKILL.md:3: invalid YAML");
+}
+
+#[test]
+fn the_folder_names_a_skill_and_block_text_becomes_one_line() {
+    let home = Home::new();
+    home.skill("skills/audit", "description: |\n  Check the books.\n  Report \u{1b}[31mgaps.", "");
+    home.skill("skills/folder", "id: chosen\nname: Pretty Name\ndescription: Check the books", "");
+    home.write("skills/bare/SKILL.md", "# Title\n\nCheck the\nbooks.\n\nMore.");
+    let answer = search(&home, "books", &[]);
+    let described =
+        |id: &str| &answer["bundle"].as_array().unwrap().iter().find(|entry| entry["id"] == id).unwrap()["description"];
+    assert_eq!(described("audit"), "Check the books. Report [31mgaps.");
+    assert_eq!(described("chosen"), "Check the books");
+    assert_eq!(described("bare"), "Check the books.");
+}
+
+#[test]
+fn every_spelling_of_a_trigger_is_searched() {
+    for keys in [
+        "triggers: [zeppelin]",
+        "trigger: zeppelin",
+        "when_to_use: Flying a zeppelin",
+        "tags: blimp, zeppelin",
+        "category: zeppelin",
+        "mcp-servers: [zeppelin]",
+        "metadata:\n  triggers: blimp, zeppelin",
+        "metadata:\n  hermes:\n    tags: [zeppelin]",
+    ] {
+        let home = Home::new();
+        home.skill("skills/a", &format!("description: Fly\n{keys}"), "");
+        assert_eq!(ids(&search(&home, "zeppelin", &[]), "ranking"), ["a"], "{keys}");
+    }
+}
+
+#[test]
+fn hostile_yaml_and_json_are_refused_without_harm() {
+    let home = Home::new();
+    let levels = (1..30).map(|level| format!("k{level}: &a{level} [*a{0}, *a{0}, *a{0}, *a{0}]\n", level - 1));
+    home.skill("skills/aliases", &format!("description: Laughs\nk0: &a0 x\n{}", levels.collect::<String>()), "");
+    home.skill("skills/nested", &format!("description: Depth\nk: {}", "[".repeat(100_000)), "");
+    home.write("skills/deep.json", "[".repeat(100_000)).write("skills/huge/SKILL.md", vec![b'a'; (8 << 20) + 1]);
+    home.write("skills/binary/SKILL.md", (0..=255).cycle().take(4000).map(|byte: u8| byte & 0x0F).collect::<Vec<_>>());
+    let run = ingest(&home).exits(0).prints("Indexed 2 skills").says("deep.json: invalid");
+    run.says("larger than the limit of 8 MiB").says("a binary file");
+}

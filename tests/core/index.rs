@@ -1,0 +1,56 @@
+//! The index as a file.
+
+use asf::{Index, IndexBuilder, IndexFault};
+
+use crate::ingest;
+use crate::support::{Home, REPOSITORY};
+
+fn starter() -> Vec<u8> {
+    IndexBuilder::new().source(format!("{REPOSITORY}/manifests")).build().unwrap().as_bytes().to_vec()
+}
+
+#[test]
+fn any_damage_is_refused() {
+    let bytes = starter();
+    assert!(Index::from_bytes(bytes.clone()).is_ok());
+    for at in (0..8).chain(16..200).chain((200..bytes.len()).step_by(97)) {
+        let mut damaged = bytes.clone();
+        damaged[at] ^= 0x20;
+        assert_eq!(Index::from_bytes(damaged).unwrap_err(), IndexFault::Damaged, "byte {at}");
+        assert_eq!(Index::from_bytes(bytes[..at].to_vec()).unwrap_err(), IndexFault::Damaged, "cut at {at}");
+    }
+}
+
+#[test]
+fn a_later_format_is_told_from_damage() {
+    let mut bytes = starter();
+    bytes[8] = 200;
+    assert!(matches!(Index::from_bytes(bytes), Err(IndexFault::Newer { found: 200, .. })));
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_number_of_threads() {
+    let home = Home::new();
+    for n in 0..40 {
+        home.skill(&format!("skills/s-{n}"), &format!("description: Widget number{n}"), &format!("See s-{}.", n / 2));
+    }
+    let built = |threads: &str| {
+        let output =
+            home.command(&["ingest", "skills", "--out", threads]).env("RAYON_NUM_THREADS", threads).output().unwrap();
+        assert!(output.status.success());
+        std::fs::read(home.path(&format!("{threads}/index.asf"))).unwrap()
+    };
+    assert!(built("1") == built("7"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_open_index_survives_its_replacement() {
+    let home = Home::new();
+    home.skill("skills/old", "description: Reconcile ledgers", "");
+    ingest(&home).exits(0);
+    let router = asf::Router::new(Index::open(home.path("index")).unwrap());
+    home.skill("skills/old", "description: Sort socks", "");
+    ingest(&home).exits(0);
+    assert_eq!(router.find("ledger").bundle[0].description, "Reconcile ledgers");
+}

@@ -1,0 +1,74 @@
+//! The flags and the output of `asf query`.
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, REPOSITORY, ids};
+use crate::{ingest, with_manifests};
+
+#[test]
+fn the_starter_catalog_shows_a_bundle_and_a_plan() {
+    let task = "scan this repo for hardcoded secrets and generate a SARIF report";
+    let run = Home::new().asf(&["query", task, "--sources", &format!("{REPOSITORY}/manifests")]).exits(0);
+    assert_eq!(run.stderr, "");
+    run.prints("secret-scan")
+        .prints("(match)")
+        .prints("Plan\n  1. ")
+        .prints("findings:list from ")
+        .prints(" ms: recall ");
+}
+
+#[test]
+fn json_has_every_key_of_the_contract() {
+    let home = with_manifests(json!([{"id": "a", "description": "Reconcile ledgers"}]));
+    let answer = crate::search(&home, "ledger", &[]);
+    let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
+    assert_eq!(keys(&answer), "ranking bundle plan tokens warnings timings");
+    assert_eq!(keys(&answer["ranking"][0]), "id score");
+    assert_eq!(keys(&answer["bundle"][0]), "id description path reason");
+    assert_eq!(keys(&answer["timings"]), "recall rerank graph plan total");
+}
+
+#[test]
+fn batch_answers_each_line_even_a_bad_one() {
+    let home = with_manifests(json!([{"id": "a", "description": "Reconcile ledgers"}]));
+    ingest(&home).exits(0);
+    let input = "\u{FEFF}{\"query\": \"ledger\"}\r\n\nnonsense\n{\"query\": \"\"}";
+    let run =
+        home.asf_with_input(&["query", "--batch", "--search", "--index-dir", "index"], input).exits(1).says("line 3");
+    let answers: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(answers.iter().map(|answer| ids(answer, "bundle")).collect::<Vec<_>>(), [vec!["a"], vec![], vec![]]);
+    assert!(answers[1]["error"].is_string());
+}
+
+#[test]
+fn explain_shows_the_words_and_the_verdict() {
+    let home = with_manifests(json!([{"id": "books", "description": "Reconcile ledgers and fix files"}]));
+    let explain = |task| home.asf(&["query", task, "--sources", "skills", "--explain"]).exits(0);
+    explain("reconcile the ledger").prints("\"ledger\" ").prints("(description)").prints("Verdict: suggested");
+    explain("ok fix it").prints("Verdict: silent: confidence").prints("No suggestion.");
+    explain("/books").prints("silent: the prompt is a /command");
+}
+
+#[test]
+fn misuse_exits_with_two() {
+    let home = Home::new();
+    for args in
+        [&["query"][..], &["query", "x", "--json", "--explain"], &["query", "x", "--budget", "many"], &["nonsense"]]
+    {
+        home.asf(args).exits(2);
+    }
+    home.asf(&["query", "x", "--index-dir", "nowhere"]).exits(1).says("asf ingest");
+}
+
+#[test]
+fn a_huge_prompt_is_routed_on_its_opening_and_its_close() {
+    let home = with_manifests(
+        json!([{"id": "a", "description": "ledger"}, {"id": "b", "description": "zeppelin"}, {"id": "c", "description": "walrus"}]),
+    );
+    let filler = "lorem ipsum ".repeat(100_000);
+    let line = json!({"query": format!("ledger {filler} walrus {filler} zeppelin")}).to_string();
+    let answer = home.asf_with_input(&["query", "--batch", "--search", "--sources", "skills"], line).exits(0).json();
+    let mut found = ids(&answer, "ranking");
+    found.sort_unstable();
+    assert_eq!(found, ["a", "b"]);
+}
