@@ -47,9 +47,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
     let dir = index_dir(args.out.as_deref())?;
+    let (earlier_home, mut earlier) = (store::default_index_dir().ok(), sources_in(&dir));
     let given = live::sources(args.sources.iter().chain(&args.path), &dir)?;
     let added = [live::sources(&args.add, &dir)?, live::configured(&args.mcp, &dir)?].concat();
-    let remembered = if given.is_empty() { store::remembered_sources(&dir, &Index::open(&dir)) } else { Vec::new() };
+    let remembered = if given.is_empty() { earlier.clone() } else { Vec::new() };
     let is_bare = given.is_empty() && added.is_empty();
     // Someone who has only ever named sources of their own for another folder wants those again.
     let takes_all = is_bare && (remembered.is_empty() || general::is_own_folder(&dir));
@@ -65,14 +66,27 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     general::ensure_skills(&routing.router)?;
     store::save(&index, &dir)?;
     if general::is_own_folder(&dir) {
+        // A new `~/.asf` takes the place of the platform's folder.
+        earlier
+            .extend(earlier_home.filter(|home| !general::is_own_folder(home)).iter().flat_map(|home| sources_in(home)));
         // Conversations that are under way see the change too.
         for (host, places) in general::installed() {
             sync(host, &places, &dir, Saving::ToDisk)?;
         }
     }
     problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+    let now = index.meta().sources;
+    for source in
+        earlier.iter().filter(|source| store::is_users(source) && !now.iter().any(|kept| kept.path == source.path))
+    {
+        message(format_args!("note: {} is no longer a source; `--add` brings it back", source.path.display()));
+    }
     summarize(&routing.router, &report, &dir, started.elapsed())?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn sources_in(dir: &Path) -> Vec<Source> {
+    store::remembered_sources(dir, &Index::open(dir))
 }
 
 pub fn sources<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<Source> {

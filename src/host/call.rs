@@ -99,8 +99,12 @@ impl<'a> Call<'a> {
 
     /// The command that searches what this hook routes over.
     pub fn search_command(&self) -> String {
-        let program = executable().map_or_else(|_| "asf".to_owned(), |path| invocation(&path));
-        format!("{program} query --host {} --search \"WORDS\"", self.host.name())
+        format!("{} query --host {} --search \"WORDS\"", program(), self.host.name())
+    }
+
+    /// The command that prints the instructions of one of them.
+    pub fn show_command(&self) -> String {
+        format!("{} show --host {} --body NAME", program(), self.host.name())
     }
 
     /// What the model is told wherever a listing is trimmed.
@@ -143,6 +147,10 @@ impl<'a> Call<'a> {
         let manifest = routing.router.skill(id)?.manifest;
         Some(self.host.mcp_tool_name(&manifest.server?, &manifest.name))
     }
+}
+
+fn program() -> String {
+    executable().map_or_else(|_| "asf".to_owned(), |path| invocation(&path))
 }
 
 /// What a hook has to say about `task`, if anything. A skill that was deleted since the last sync is left out.

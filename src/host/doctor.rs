@@ -58,17 +58,25 @@ impl Check {
 /// Indexes are brought up to date on the way, as they are when a conversation starts.
 pub fn examine(dir: &Path) -> anyhow::Result<Vec<Section>> {
     let mut sections = vec![Section { name: "asf", checks: own_checks(dir) }];
+    let Config { settings, triggers, .. } = config(dir);
+    let mut unknown: Vec<String> = settings.pin.into_iter().chain(settings.mute).chain(triggers.into_keys()).collect();
     for host in HOSTS {
         let places = Places::here(host)?;
         let records: Vec<_> = Record::paths(&places).filter_map(|path| Record::load(&path).transpose()).collect();
         if !records.is_empty() {
-            sections.push(Section { name: host.name(), checks: host_checks(host, &places, dir, records) });
+            sections
+                .push(Section { name: host.name(), checks: host_checks(host, &places, dir, records, &mut unknown) });
         }
     }
     if let [own] = &mut sections[..] {
         own.checks.push(Check::warning(
             "asf is not installed in any host",
             "run `asf install claude`, `gemini`, `codex` or `cursor`",
+        ));
+    } else if !unknown.is_empty() {
+        sections[0].checks.push(Check::warning(
+            format!("the config names skills that no hook has here: {}", shorten(&one_line(&unknown.join(", ")), 200)),
+            "check their spelling against `asf list`",
         ));
     }
     Ok(sections)
@@ -97,14 +105,22 @@ fn own_checks(dir: &Path) -> Vec<Check> {
         Err(Error::NoIndex { .. }) => {}
         Err(error) => checks.push(Check::problem(error.to_string(), "run `asf ingest`")),
     }
-    let config = Config::of_user(dir).in_project(&std::env::current_dir().unwrap_or_default());
-    checks.extend(
-        config.problems.into_iter().map(|problem| Check::problem(problem, "mend that line of the config file")),
-    );
+    checks.extend(config(dir).problems.into_iter().map(|problem| Check::problem(problem, "mend the config file")));
     checks
 }
 
-fn host_checks(host: &dyn Host, places: &Places, dir: &Path, records: Vec<anyhow::Result<Record>>) -> Vec<Check> {
+fn config(dir: &Path) -> Config {
+    Config::of_user(dir).in_project(&std::env::current_dir().unwrap_or_default())
+}
+
+/// Of the names in `unknown`, those that this host has a skill for are taken out.
+fn host_checks(
+    host: &dyn Host,
+    places: &Places,
+    dir: &Path,
+    records: Vec<anyhow::Result<Record>>,
+    unknown: &mut Vec<String>,
+) -> Vec<Check> {
     let cache = places.cache(host, dir);
     let before = Index::open(&cache);
     let Synced { routing, problems, .. } = match sync(host, places, dir, Saving::ToDisk) {
@@ -116,6 +132,7 @@ fn host_checks(host: &dyn Host, places: &Places, dir: &Path, records: Vec<anyhow
             )];
         }
     };
+    unknown.retain(|name| routing.router.skill(name).is_none());
     let mut checks = Vec::new();
     if let Err(Error::BadIndex { path, .. }) = before {
         checks.push(Check::warning(
@@ -130,9 +147,10 @@ fn host_checks(host: &dyn Host, places: &Places, dir: &Path, records: Vec<anyhow
     for record in records {
         match record {
             Ok(record) => checks.extend(install_checks(host, places, &record, &routing)),
-            Err(error) => {
-                checks.push(Check::problem(format!("{error:#}"), format!("then run `asf install {}`", host.name())))
-            }
+            Err(error) => checks.push(Check::problem(
+                format!("{error:#}"),
+                format!("if you delete it, run `asf uninstall {0}` and then `asf install {0}`", host.name()),
+            )),
         }
     }
     checks

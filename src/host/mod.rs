@@ -83,6 +83,11 @@ pub trait Host: Sync {
     /// Adds what installing takes to `plan`, hooks before anything that relies on them.
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
 
+    /// The setting with which an install may trim its listing, and which only the install's record shows to be asf's.
+    fn trimming_setting(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Removes what its hook has written into the host's folders.
     fn clean_up(&self, _places: &Places) {}
 

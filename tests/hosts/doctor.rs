@@ -46,3 +46,11 @@ fn damage_skipped_skills_and_a_hosts_switches_are_reported() {
     fs::remove_file(user.path(".claude/skills/asf/hooks/hooks.json")).unwrap();
     user.asf(&["doctor"]).exits(1).prints("disableAllHooks").prints("hooks.json no longer holds");
 }
+
+#[test]
+fn a_name_in_the_config_that_no_host_has_is_reported() {
+    let user = User::installed("claude");
+    user.described(".codex/skills/kiln", KILN_DESCRIPTION).ok(&["install", "codex"]);
+    user.write(".asf/config.toml", "pin = ['kiln', 'bokos']\nmute = ['slides']\n[triggers]\nwether = ['rain']");
+    user.ok(&["doctor"]).prints("no hook has here: bokos, wether\n");
+}

@@ -90,3 +90,14 @@ fn old_conversations_are_cleaned_up() {
     user.start("claude");
     assert_eq!(["old", "new"].map(|name| user.path(".asf/conversations").join(name).exists()), [false, true]);
 }
+
+#[test]
+fn ingest_names_the_sources_that_it_drops_even_when_asfs_folder_moves() {
+    let user = User::new();
+    std::fs::remove_dir(user.path(".asf")).unwrap();
+    user.described("project/one/books", LEDGER_DESCRIPTION).described("project/two/kiln", KILN_DESCRIPTION);
+    user.ok(&["ingest", "--sources", "one"]);
+    user.ok(&["ingest", "--sources", "two", "--out", "~/.asf"]).says("one is no longer a source");
+    assert_eq!(user.ok(&["ingest", "--add", "one"]).stderr, "");
+    user.ok(&["ingest", "--sources", "one"]).says("two is no longer a source");
+}

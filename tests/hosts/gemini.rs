@@ -181,3 +181,11 @@ fn a_skill_file_that_links_elsewhere_is_copied_only_from_its_namesake() {
         assert_eq!(path_in(&ask(&user, KILN)).starts_with(user.path(".gemini/tmp")), is_copied);
     }
 }
+
+#[test]
+fn the_model_is_told_how_to_load_a_hidden_skill_that_it_found_itself() {
+    let user = User::with_skills(".gemini");
+    user.ok(&["install", "gemini", "--listing", "none"]);
+    assert_has(&user.start("gemini"), " show --host gemini --body NAME");
+    user.ok(&["show", "--host", "gemini", "--body", "books"]).prints("Steps.");
+}

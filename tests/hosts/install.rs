@@ -158,7 +158,7 @@ fn an_executable_in_a_package_runners_cache_is_copied_to_a_lasting_place() {
 
 #[test]
 fn without_its_record_uninstall_removes_what_is_surely_asfs() {
-    for flags in [&["claude"][..], &["claude", "--settings"], &["codex"]] {
+    for flags in [&["claude"][..], &["claude", "--settings"], &["codex"], &["gemini"], &["cursor"]] {
         let user = User::new();
         user.ok(&[&["install"], flags].concat());
         fs::remove_file(user.path(&format!(".{}/asf-install.json", flags[0]))).unwrap();
@@ -173,4 +173,27 @@ fn a_skill_called_asf_is_not_overwritten_and_a_flag_for_another_host_is_refused(
     user.described(".claude/skills/asf", "Mine");
     user.asf(&["install", "claude"]).exits(1).says("rename it");
     user.asf(&["install", "codex", "--restrict-tools"]).exits(2);
+}
+
+#[test]
+fn without_its_record_uninstall_says_where_skills_may_still_be_hidden() {
+    let user = User::with_skills(".gemini");
+    user.ok(&["install", "gemini", "--listing", "names"]);
+    fs::remove_file(user.path(".gemini/asf-install.json")).unwrap();
+    user.ok(&["uninstall", "gemini"]).says("`skills.disabled`");
+}
+
+#[test]
+fn a_file_of_the_users_in_the_place_of_one_of_asfs_is_refused() {
+    for (host, file) in [
+        ("cursor", "project/.cursor/rules/asf.mdc"),
+        ("gemini", ".gemini/extensions/asf/gemini-extension.json"),
+        ("claude", ".claude/skills/asf/hooks/hooks.json"),
+    ] {
+        let user = User::new();
+        user.write(file, r#"{"mine": true}"#);
+        let before = user.snapshot();
+        user.asf(&["install", host]).exits(1).says("asf did not write this file");
+        assert_eq!(user.snapshot(), before);
+    }
 }

@@ -159,7 +159,14 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs) -> anyhow::Result<Exit
             &mut plan,
         );
     }
+    let has_record = plan.previous().is_some();
     let prepared = plan.prepare_removal()?;
+    if let Some(setting) = host.trimming_setting().filter(|_| !has_record && !prepared.changes.is_empty()) {
+        message(format_args!(
+            "warning: the install record is gone, so if asf trimmed {}'s listing, undo {setting} by hand",
+            host.title()
+        ));
+    }
     if target.dry_run {
         return print_diff(&prepared);
     }

@@ -112,6 +112,10 @@ impl Host for Claude {
         Ok(())
     }
 
+    fn trimming_setting(&self) -> Option<&'static str> {
+        Some("`env.SLASH_COMMAND_TOOL_CHAR_BUDGET` in its settings")
+    }
+
     fn obstacles(&self, places: &Places, record: &Record) -> Vec<Check> {
         let settings = skills::settings(places);
         let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer)?.as_bool());

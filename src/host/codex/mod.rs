@@ -125,6 +125,10 @@ impl Host for Codex {
         Ok(())
     }
 
+    fn trimming_setting(&self) -> Option<&'static str> {
+        Some("`skills.include_instructions` in its config.toml")
+    }
+
     fn obstacles(&self, places: &Places, record: &Record) -> Vec<Check> {
         let folder =
             record.options.project.as_ref().map_or_else(|| places.config.clone(), |project| project.join(".codex"));

@@ -59,7 +59,9 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
 /// What the model is told at the start, if skills are hidden.
 pub fn notice(call: &Call<'_>, routing: &Routing) -> Option<String> {
     let record = Record::in_force(call.places.as_ref()?).filter(|record| record.hides_skills)?;
-    let opening = format!("More skills are installed than are listed. {}", call.how_to_search());
+    // Neither `activate_skill` nor `read_file` reaches a hidden skill.
+    let (search, show) = (call.how_to_search(), call.show_command());
+    let opening = format!("More skills are installed than are listed. {search}\nTo load one, run: {show}");
     if record.options.listing == Listing::None {
         return Some(opening);
     }

@@ -126,6 +126,10 @@ impl Host for Gemini {
         copy::remove_copies(places, Duration::ZERO);
     }
 
+    fn trimming_setting(&self) -> Option<&'static str> {
+        Some("`skills.disabled` in its settings.json")
+    }
+
     fn obstacles(&self, places: &Places, record: &Record) -> Vec<Check> {
         let files = settings::read(places);
         let all_off = files.iter().find_map(|file| file["hooksConfig"]["enabled"].as_bool()) == Some(false);

@@ -57,6 +57,13 @@ impl Edit {
         Self::Add { keys: owned(keys), items: items.into_iter().map(Into::into).collect() }
     }
 
+    /// Whether it would replace a whole file that neither asf nor the Node tool wrote.
+    pub(super) fn would_overwrite(&self, contents: Option<&str>) -> bool {
+        let is_users =
+            |text: &str| !text.trim().is_empty() && !text.contains(SIGNATURE) && !text.contains(predecessor::MARKER);
+        matches!(self, Self::File { .. }) && contents.is_some_and(is_users)
+    }
+
     /// What removes this edit's effect where no record says what was there before.
     pub(super) fn disowned(&self, contents: Option<&str>) -> Option<Self> {
         let contents = contents?;

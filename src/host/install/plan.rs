@@ -118,6 +118,9 @@ impl Plan {
                 continue;
             }
             let original = self.revert(&path, before.as_deref())?;
+            if edits.iter().any(|edit| edit.would_overwrite(original.as_deref())) {
+                bail!("{}: asf did not write this file; rename or remove it; nothing was changed", path.display());
+            }
             let (after, undo) = apply(&path, original.as_deref(), &edits)?;
             if after != original || !undo.is_empty() {
                 self.new.folders.extend(missing_folders(&path));
@@ -143,8 +146,10 @@ impl Plan {
                 changes.push(Change { path: path.clone(), after: before.clone(), before });
             }
             for change in changes.iter_mut().filter(|change| change.path == *path) {
-                let removals: Vec<Edit> =
+                let mut removals: Vec<Edit> =
                     edits.iter().filter_map(|edit| edit.disowned(change.after.as_deref())).collect();
+                // Each kind of install has been planned, so a file may be named twice.
+                removals.dedup();
                 change.after = apply(path, change.after.as_deref(), &removals)?.0;
             }
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-const MARKER: &str = "agentskillfinder";
+pub(super) const MARKER: &str = "agentskillfinder";
 const HEADING: &str = "## ASF Routing (agentskillfinder)";
 const SCRIPTS: [&str; 2] = ["asf/hooks/preToolUse.js", "asf/hooks/beforeToolSelection.js"];
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
 use super::Options;
@@ -63,8 +63,12 @@ impl Record {
         if serde_json::from_slice(&bytes).is_ok_and(|Versioned { format }| format > FORMAT) {
             bail!("{}: a later asf wrote this install record; upgrade asf", path.display());
         }
-        let damaged = || format!("{}: the install record is damaged; delete it and run this again", path.display());
-        serde_json::from_slice(&bytes).map(Some).with_context(damaged)
+        serde_json::from_slice(&bytes).map(Some).map_err(|error| {
+            anyhow!(
+                "{}: the install record is damaged ({error}); restore or delete it, and run this again",
+                path.display()
+            )
+        })
     }
 
     /// The paths at which the records of the installs that apply in `places` would lie, the project's first.
