@@ -2,6 +2,8 @@
 //! reference servers or Gemini CLI are in `sdk/`, and `.ci/run mcp` runs them.
 
 mod install;
+#[cfg(unix)]
+mod secrets;
 mod serve;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,54 @@
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, run};
+
+/// Answers `initialize` and `tools/list` with the files of those names.
+const SERVER: &str = r#"while read -r line; do
+    case $line in *'"initialize"'*) file=hello ;; *tools/list*) file=list ;; *) continue ;; esac
+    id=${line#*'"id":'}
+    read -r result < $file
+    printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "${id%%[,\}]*}" "$result"
+done"#;
+
+/// What `ingest --mcp` stores of a server with these settings and this one tool.
+fn stored(args: &[&str], env: Value, name: &str, description: &str) -> Value {
+    let home = Home::new();
+    let about = json!({"name": "test", "version": "1"});
+    let hello = json!({"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": about});
+    let list = json!({"tools": [{"name": name, "description": description, "inputSchema": {"type": "object"}}]});
+    let server = json!({"command": "/bin/sh", "args": ([&["server.sh"], args].concat()), "env": env});
+    home.write("server.sh", SERVER)
+        .write("hello", format!("{hello}\n"))
+        .write("list", format!("{list}\n"))
+        .write("servers.json", json!({"mcpServers": {"db": server}}).to_string());
+    let mut ingest = home.command(&["ingest", "--mcp", "servers.json", "--out", "index"]);
+    run(ingest.env("FORGE_TOKEN", "made-up-inherited"), b"").exits(0);
+    let file = fs::read_dir(home.path("index/mcp")).unwrap().next().unwrap().unwrap().path();
+    serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap()["tools"][0].take()
+}
+
+#[test]
+fn credentials_in_arguments_urls_and_the_inherited_environment_are_not_stored() {
+    let args = [
+        "--api-key",
+        "made-up-1",
+        "--token=made-up-2",
+        "--header",
+        "Authorization: Bearer made-up-3",
+        "postgres://app:made-up-4@db.invalid/shop",
+        "--url=https://db.invalid/?region=west&key=made-up-5",
+        "--table",
+        "invoices",
+    ];
+    let env = json!({"DATABASE_URL": "mysql://app:made-up-6@db.invalid"});
+    let said = "west invoices made-up-1 made-up-2 made-up-3 made-up-4 made-up-5 made-up-6 made-up-inherited";
+    assert_eq!(stored(&args, env, "query", said)["description"], format!("west invoices{}", " [redacted]".repeat(7)));
+}
+
+#[test]
+fn a_password_that_is_part_of_a_tools_name_leaves_it_callable() {
+    let tool = stored(&[], json!({"DB_PASSWORD": "neo4j"}), "read_neo4j_cypher", "Signs in as app:neo4j.");
+    assert_eq!([&tool["name"], &tool["description"]], ["read_neo4j_cypher", "Signs in as app:[redacted]."]);
+}
