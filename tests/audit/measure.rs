@@ -111,6 +111,21 @@ fn example_prompts_and_chat_are_routed() {
 }
 
 #[test]
+fn firing_on_chat_is_a_finding_where_the_author_has_words_to_take_out() {
+    let home = Home::new();
+    let tools = json!([
+        {"id": "greeter", "description": "Use when the user says good morning, how are you today"},
+        {"id": "merger", "description": "Use when a merge stops, to work out what each side meant"},
+    ]);
+    home.write("skills/tools.json", tools.to_string());
+    let report = measure(&home);
+    let messages = column(&report["findings"], "message");
+    let of_chat: Vec<_> = messages.iter().filter(|message| message.contains("ordinary chat")).collect();
+    assert_eq!(of_chat.len(), 1, "{of_chat:?}");
+    assert!(of_chat[0].starts_with("`greeter`") && of_chat[0].contains("`morning`"), "{of_chat:?}");
+}
+
+#[test]
 fn hosts_show_what_their_budgets_allow() {
     let home = Home::new();
     (0..400).for_each(|number| described(&home, &format!("s{number:03}"), &"x".repeat(248), ""));

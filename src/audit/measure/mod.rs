@@ -51,7 +51,7 @@ pub fn measure(root: &Path) -> Result<Measurement> {
     let mut skills = scorecard::score(&corpus, &findings);
     let summaries = overlap::Summaries::new(corpus.skills());
     let (collisions, near_duplicates) = overlap::overlaps(&corpus, &summaries, &mut findings);
-    let prompts = prompts::try_prompts(&corpus, &router, &mut findings);
+    let prompts = prompts::try_prompts(&corpus, &summaries, &router, &mut findings);
     findings.sort_by(|a, b| a.worst_first(b).then_with(|| a.by_place(b)));
 
     let base = if found.root.is_dir() { &found.root } else { found.root.parent().unwrap_or(&found.root) };

@@ -55,7 +55,7 @@ pub struct Summaries {
 pub struct Term {
     /// As it was first written.
     pub word: String,
-    is_in_name: bool,
+    pub is_in_name: bool,
     is_in_description: bool,
 }
 

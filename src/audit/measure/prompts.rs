@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::overlap::{Summaries, Term};
 use crate::audit::corpus::{Corpus, Subject};
-use crate::audit::finding::{Aspect, Finding, Rule};
+use crate::audit::finding::{Aspect, Finding, Rule, listed};
 use crate::catalog::examples;
 use crate::route::{Answer, Query, Router, Sensitivity};
-use crate::text::{one_line, shorten};
+use crate::text::{analyze, one_line, shorten};
 
 const LOSES: Rule = Rule::warning(
     "loses-own-prompt",
@@ -54,7 +55,7 @@ pub struct Firing {
     pub prompt: String,
 }
 
-pub fn try_prompts(corpus: &Corpus, router: &Router, findings: &mut Vec<Finding>) -> Trial {
+pub fn try_prompts(corpus: &Corpus, summaries: &Summaries, router: &Router, findings: &mut Vec<Finding>) -> Trial {
     let mut trial = Trial::default();
     let volunteered = corpus.subjects().filter(|subject| !subject.skill.manifest.manual_only);
     for (subject, own) in volunteered.map(|subject| (subject, own_prompts(subject, router))).collect::<Vec<_>>() {
@@ -87,8 +88,10 @@ pub fn try_prompts(corpus: &Corpus, router: &Router, findings: &mut Vec<Finding>
         first(&as_a_hook(router, prompt)).into_iter().for_each(|id| fired.entry(id).or_default().push(prompt));
     }
     for (id, prompts) in fired {
-        if let Ok(at) = corpus.skills().binary_search_by(|skill| skill.id().cmp(&id)) {
-            let message = format!("`{id}` comes up in ordinary chat, such as {}", quoted(prompts[0]));
+        if let Ok(at) = corpus.skills().binary_search_by(|skill| skill.id().cmp(&id))
+            && let Some((prompt, words)) = prompts.iter().find_map(|it| Some((it, lure(&summaries.terms[at], it)?)))
+        {
+            let message = format!("`{id}` comes up in ordinary chat, such as {}, for {words}", quoted(prompt));
             findings.push(corpus.subject(at).finding(FIRES_ON_CHAT, "description", &message));
         }
         trial
@@ -121,6 +124,14 @@ fn own_prompts(subject: Subject<'_>, router: &Router) -> Trial {
         }
     }
     trial
+}
+
+/// The words of a summary that drew this prompt. One stray word outside the name, or a match in the body alone, is
+/// not the author's to mend.
+fn lure(summary: &BTreeMap<String, Term>, prompt: &str) -> Option<String> {
+    let mut shared = BTreeMap::new();
+    analyze(prompt, |_, term, _| shared.extend(summary.get(term).map(|it| (&it.word, it.is_in_name))));
+    (shared.len() > 1 || shared.values().any(|&is_in_name| is_in_name)).then(|| listed(shared.into_keys()))
 }
 
 fn as_a_hook(router: &Router, prompt: &str) -> Answer {
