@@ -8,6 +8,10 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// The text of a regular file of at most `limit` bytes, with `\n` line ends.
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    decode(read_bytes(path, limit)?)
+}
+
+pub(super) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     // Opening a FIFO would block, so look first.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -18,17 +22,32 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    decode(bytes)
+    Ok(bytes)
+}
+
+/// The first line that [`decode`] probably garbles. Western text has its accents among ASCII letters,
+/// so a run of other bytes that is not UTF-8 is GBK, Shift JIS, Windows-1251 or their like.
+pub(super) fn garbled_line(bytes: &[u8]) -> Option<usize> {
+    if Encoding::utf8_valid_up_to(bytes) == bytes.len() || marked_encoding(bytes).is_some() {
+        return None;
+    }
+    let is_foreign = |run: &[u8]| run.len() >= 4 && str::from_utf8(run).is_err();
+    (1..)
+        .zip(bytes.split(|&byte| byte == b'\n'))
+        .find_map(|(number, line)| line.split(u8::is_ascii).any(is_foreign).then_some(number))
+}
+
+fn marked_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or(match bytes {
+        [1..=127, 0, _, 0, ..] => Some(UTF_16LE),
+        [0, 1..=127, 0, _, ..] => Some(UTF_16BE),
+        _ => None,
+    })
 }
 
 /// UTF-8 or UTF-16, with or without a byte order mark; otherwise Windows-1252.
 pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    let encoding = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding).or(match bytes[..] {
-        [1..=127, 0, _, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, _, ..] => Some(UTF_16BE),
-        _ => None,
-    });
-    let mut text = match encoding {
+    let mut text = match marked_encoding(&bytes) {
         Some(encoding) => encoding.decode(&bytes).0.into_owned(),
         None => String::from_utf8(bytes).unwrap_or_else(|error| decode_damaged(error.as_bytes())),
     };

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::links::wikilink_target;
 use super::manifest::{Capability, Manifest, Port, Relations, Tier};
 use super::skill::{Link, Origin, Relation};
 use crate::text::one_line;
@@ -89,7 +90,7 @@ impl<'a> Fields<'a> {
 
     /// The skills named under any of `keys`, without the brackets of a wikilink.
     pub fn references(&self, keys: &[&str]) -> Vec<String> {
-        unique(self.values(keys).flat_map(list).map(|entry| entry.trim_matches(['[', ']']).to_owned()))
+        unique(self.values(keys).flat_map(names))
     }
 
     fn list(&self, keys: &[&str]) -> Vec<String> {
@@ -110,9 +111,10 @@ impl<'a> Fields<'a> {
     fn relations(&self) -> Relations {
         let required =
             self.values(&["requires"]).filter_map(|requires| get(requires.as_object()?, "skills")).flat_map(list);
-        let depends_on = self.references(&["dependson", "dependon", "requiresskills", "requiredsubskills"]);
+        let depends_on =
+            self.values(&["dependson", "dependon", "requiresskills", "requiredsubskills"]).flat_map(prerequisites);
         Relations {
-            depends_on: unique(depends_on.into_iter().chain(required)),
+            depends_on: unique(depends_on.chain(required)),
             complements: self.references(&[
                 "complements",
                 "composewith",
@@ -158,16 +160,18 @@ fn text(value: &Value) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 
+fn name_in(object: &Object) -> Option<&Value> {
+    ["id", "name", "skill"].iter().find_map(|key| get(object, key))
+}
+
+fn list_item(item: &Value) -> Option<String> {
+    text(item.as_object().and_then(name_in).unwrap_or(item))
+}
+
 /// A list, or a string with commas where a list belongs.
 fn list(value: &Value) -> Vec<String> {
-    let item = |item: &Value| match item {
-        Value::Object(named) => {
-            ["id", "name", "skill"].iter().find_map(|key| get(named, key)).map_or_else(|| text(item), text)
-        }
-        _ => text(item),
-    };
     match value {
-        Value::Array(items) => items.iter().filter_map(item).collect(),
+        Value::Array(items) => items.iter().filter_map(list_item).collect(),
         Value::String(joined) if joined.trim_start().starts_with("[[") => {
             joined.split("]]").filter_map(unwrapped).collect()
         }
@@ -176,6 +180,50 @@ fn list(value: &Value) -> Vec<String> {
         }),
         Value::Number(number) => vec![number.to_string()],
         _ => Vec::new(),
+    }
+}
+
+/// A [`list`] of skills, of which any may be written `[[note#heading|label]]`.
+fn names(value: &Value) -> Vec<String> {
+    let name = |written: &str, is_wikilink: bool| {
+        let written = written.trim_matches(['[', ']']);
+        let target = is_wikilink.then(|| wikilink_target(written.split('|').next()?)).flatten();
+        target.unwrap_or_else(|| written.to_owned())
+    };
+    match value {
+        // YAML reads an unquoted wikilink as a list in a list.
+        Value::Array(items) => {
+            let names = items.iter().filter_map(|item| Some((list_item(item)?, item.is_array())));
+            names.map(|(written, is_nested)| name(&written, is_nested || written.starts_with("[["))).collect()
+        }
+        _ => {
+            let is_wikilink = value.as_str().is_some_and(|joined| joined.trim_start().starts_with("[["));
+            list(value).iter().map(|written| name(written, is_wikilink)).collect()
+        }
+    }
+}
+
+/// [`names`], or a mapping as package managers write it: `{auth: ^2}`.
+fn prerequisites(value: &Value) -> Vec<String> {
+    let ranged = |name: String, range: Option<&Value>| match range.filter(|range| !range.is_boolean()).and_then(text) {
+        Some(range) => format!("{name}@{range}"),
+        None => name,
+    };
+    match value {
+        Value::Object(pairs) if let Some(skills) = get(pairs, "skills") => prerequisites(skills),
+        Value::Object(pairs) if let Some(name) = name_in(pairs).and_then(text) => {
+            vec![ranged(name, get(pairs, "version"))]
+        }
+        Value::Object(pairs) => {
+            let ranges = pairs.iter().filter(|(_, range)| !range.is_array() && !range.is_object());
+            ranges.map(|(name, range)| ranged(one_line(name), Some(range))).collect()
+        }
+        Value::Array(items) => {
+            let one =
+                |item: &Value| if item.is_object() { prerequisites(item) } else { names(&vec![item.clone()].into()) };
+            items.iter().flat_map(one).collect()
+        }
+        _ => names(value),
     }
 }
 
@@ -199,14 +247,18 @@ fn server_list(value: &Value) -> Vec<String> {
 }
 
 fn split_outside_brackets(joined: &str, is_separator: impl Fn(char) -> bool) -> Vec<String> {
-    let mut depth = 0_usize;
+    let (mut depth, mut angles, mut previous) = (0_usize, 0_usize, ' ');
     let splits = |c: char| {
         match c {
-            '(' | '[' | '<' if depth < 8 => depth += 1,
-            ')' | ']' | '>' => depth = depth.saturating_sub(1),
+            '(' | '[' if depth < 8 => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            // `Map<a, b>` has brackets; `auth@<2` and `Bash(ls > x)` have none.
+            '<' if depth == 0 && previous.is_alphabetic() => angles += 1,
+            '>' => angles = angles.saturating_sub(1),
             _ => {}
         }
-        depth == 0 && is_separator(c)
+        previous = c;
+        depth + angles == 0 && is_separator(c)
     };
     joined.split(splits).filter_map(unwrapped).collect()
 }

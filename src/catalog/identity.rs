@@ -48,7 +48,8 @@ fn without_copies(skills: Vec<Skill>, report: &mut Report) -> Vec<Skill> {
     for skill in skills {
         let manifest = &skill.manifest;
         let written_id = (skill.format == Format::Manifest).then_some(&manifest.id);
-        let content = FixedState::default().hash_one((written_id, &manifest.name, &manifest.description, &skill.body));
+        let labels = (written_id, &manifest.name, &manifest.server, &manifest.version);
+        let content = FixedState::default().hash_one((labels, &manifest.description, &skill.body));
         let alike = by_content.entry(content).or_default();
         if let Some(&original) = alike.iter().find(|&&at| is_copy(&kept[at], &skill)) {
             report.skip(

@@ -104,10 +104,11 @@ pub fn parse(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
 fn is_json_lines(text: &str) -> bool {
     let is_comment = |line: &&str| line.is_empty() || line.starts_with(['/', '#']);
     let mut lines = text.lines().map(str::trim_end).filter(|line| !is_comment(&line.trim_start())).peekable();
-    let opens_document = lines
-        .peek()
-        .is_some_and(|first| first.trim() == "{" || first.trim_start().starts_with('[') || first.ends_with('['));
-    !opens_document && lines.any(|line| parse_lenient(line.trim_end_matches(',')).is_ok_and(|value| value.is_object()))
+    let Some(&first) = lines.peek() else { return false };
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let is_record = |line: &str| parse_lenient(line.trim_end_matches(',')).is_ok_and(|value| value.is_object());
+    let opens_document = first.trim() == "{" || first.trim_start().starts_with('[') || first.ends_with('[');
+    !opens_document && lines.any(|line| indent(line) <= indent(first) && is_record(line))
 }
 
 fn unwrap(value: Value, entries: &mut Vec<Value>) {

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use super::skill::{Link, Origin, Relation};
+use super::skill::{Format, Link, Origin, Relation};
 use crate::text::{one_line, sentence_around, words};
 
 const SKILL_FILE: &str = "/SKILL.md";
 
 /// Wikilinks, links to notes and sibling folders, and paths to a SKILL.md. Code blocks hold none.
-pub fn find(body: &str) -> Vec<Link> {
-    let mut found: Vec<(Range<usize>, String)> = Vec::new();
+pub fn find(body: &str, format: Format) -> Vec<Link> {
+    let mut found: Vec<(Range<usize>, String, Origin)> = Vec::new();
     let mut taken = Vec::new();
     for (event, span) in Parser::new_ext(body, Options::ENABLE_WIKILINKS).into_offset_iter() {
         match event {
@@ -19,7 +19,10 @@ pub fn find(body: &str) -> Vec<Link> {
             Event::Start(Tag::Link { link_type, dest_url, .. }) => {
                 let is_wikilink = matches!(link_type, LinkType::WikiLink { .. });
                 let target = if is_wikilink { wikilink_target(&dest_url) } else { path_target(&dest_url) };
-                found.extend(target.map(|target| (span.clone(), target)));
+                // A skill's links to other Markdown files mostly lead to its own references.
+                let is_guess = format == Format::Folder && !is_wikilink && is_document(&dest_url);
+                let origin = if is_guess { Origin::Inferred } else { Origin::Linked };
+                found.extend(target.map(|target| (span.clone(), target, origin)));
                 taken.push(span);
             }
             _ => {}
@@ -30,11 +33,11 @@ pub fn find(body: &str) -> Vec<Link> {
         if !taken.get(next).is_some_and(|span| span.contains(&at)) {
             let length = body[..at].bytes().rev().take(256).take_while(|&byte| is_path_byte(byte)).count();
             let span = at - length..at + SKILL_FILE.len();
-            found.extend(path_target(&body[span.clone()]).map(|target| (span, target)));
+            found.extend(path_target(&body[span.clone()]).map(|target| (span, target, Origin::Linked)));
         }
     }
-    found.sort_by_key(|(span, _)| span.start);
-    found.into_iter().map(|(span, target)| link(body, span, target)).collect()
+    found.sort_by_key(|(span, ..)| span.start);
+    found.into_iter().map(|(span, target, origin)| link(body, span, target, origin)).collect()
 }
 
 /// Whether a SKILL.md is worth parsing for [`find`]. Most have no link to another skill.
@@ -42,11 +45,16 @@ pub fn may_link_to_skill(body: &str) -> bool {
     ["[[", "](../", SKILL_FILE].iter().any(|mark| memchr::memmem::find(body.as_bytes(), mark.as_bytes()).is_some())
 }
 
-fn link(body: &str, span: Range<usize>, target: String) -> Link {
+fn link(body: &str, span: Range<usize>, target: String, origin: Origin) -> Link {
     let sentence = sentence_around(body, span.clone());
-    let required = calls_required(&body[sentence.start..span.start], &body[span.end..sentence.end]);
+    let required =
+        origin == Origin::Linked && calls_required(&body[sentence.start..span.start], &body[span.end..sentence.end]);
     let relation = if required { Relation::DependsOn } else { Relation::Related };
-    Link { target, relation, origin: Origin::Linked, sentence: one_line(&body[sentence]) }
+    Link { target, relation, origin, sentence: one_line(&body[sentence]) }
+}
+
+fn is_document(destination: &str) -> bool {
+    destination.split('#').next().is_some_and(|path| path.ends_with(".md") && !path.ends_with(SKILL_FILE))
 }
 
 fn is_path_byte(byte: u8) -> bool {
@@ -54,7 +62,7 @@ fn is_path_byte(byte: u8) -> bool {
 }
 
 /// `[[ -f x ]]` and `[["column"]]` are code that was left outside backticks.
-fn wikilink_target(destination: &str) -> Option<String> {
+pub(super) fn wikilink_target(destination: &str) -> Option<String> {
     let note = destination.split(['#', '^']).next()?.trim_end_matches('\\');
     let is_title = note.trim_start().starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '@');
     is_title.then(|| one_line(note.trim().trim_end_matches(".md")))
@@ -99,6 +107,8 @@ fn calls_required(before: &str, after: &str) -> bool {
     if has(&earlier, &hedges)
         || has(&later, &["if", "when", "unless", "optional", "not"])
         || before.contains(['不', '如', '若'])
+        || before.contains("时，")
+        || before.trim_end_matches([' ', '`']).ends_with("(see")
     {
         return false;
     }
@@ -125,7 +135,7 @@ mod tests {
     use super::*;
 
     fn targets(body: &str, relation: Relation) -> Vec<String> {
-        find(body).into_iter().filter(|link| link.relation == relation).map(|link| link.target).collect()
+        find(body, Format::Note).into_iter().filter(|link| link.relation == relation).map(|link| link.target).collect()
     }
 
     #[test]
@@ -155,6 +165,8 @@ mod tests {
             "[[auth]] is not required.",
             "Good design requires care, as [[auth]] shows.",
             "[[auth]] requires a browser.",
+            "Requires two keys (see [[auth]]).",
+            "涉及权限时，先阅读 [[auth]]。",
             "| Find required logs | [[auth]] |",
         ] {
             assert_eq!(targets(soft, Relation::Related), ["auth"], "{soft}");

@@ -11,9 +11,11 @@ use super::skill::{Format, Link, Origin, Relation, Skill};
 use super::{frontmatter, links};
 use crate::text::{one_line, shorten};
 
-/// A note is a map of content from this many links, if it also has few words for each.
+/// A note is a map of content from this many links, if it also has few words for each, or if list items
+/// that open with a link make up this much of it.
 const MAP_LINKS: usize = 5;
 const MAP_WORDS_PER_LINK: usize = 25;
+const MAP_LISTED_PERCENT: usize = 75;
 
 /// A note, and whether its frontmatter describes it as a skill's would.
 pub struct Note {
@@ -46,7 +48,7 @@ pub fn read_skill(path: &Path, text: &str, report: &mut Report) -> Skill {
         document.flaws.push(Flaw { line: 1, rule, message });
     }
     if links::may_link_to_skill(document.body) {
-        skill.links.extend(links::find(document.body));
+        skill.links.extend(links::find(document.body, Format::Folder));
     }
     report.warn(path, document.flaws);
     skill
@@ -67,10 +69,10 @@ pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
     if !is_described {
         skill.manifest.description = opening(document.body);
     }
-    let links = links::find(document.body);
-    let is_dense =
-        links.len() >= MAP_LINKS && document.body.split_whitespace().count() <= links.len() * MAP_WORDS_PER_LINK;
-    if is_dense || fields.text(&["type"]).is_some_and(|kind| kind.eq_ignore_ascii_case("moc")) {
+    let links = links::find(document.body, Format::Note);
+    if is_mostly_links(document.body, links.len())
+        || fields.text(&["type"]).is_some_and(|kind| kind.eq_ignore_ascii_case("moc"))
+    {
         skill.format = Format::Map;
     }
     skill.links.extend(links);
@@ -78,6 +80,20 @@ pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
     skill.links.extend(topics.iter().map(|topic| Link::new(topic, Relation::Related, Origin::Inferred)));
     report.warn(path, document.flaws);
     Note { skill, is_described }
+}
+
+fn is_mostly_links(body: &str, links: usize) -> bool {
+    let opens_with_link = |line: &&str| {
+        let item =
+            line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix(['-', '*', '+', '.']);
+        item.is_some_and(|item| {
+            item.trim_start_matches([' ', '*']).starts_with("[[") || item.starts_with(" [") && item.contains(".md)")
+        })
+    };
+    let listed = || body.lines().filter(opens_with_link).map(str::len).sum::<usize>();
+    // Chinese and Japanese put no spaces between their words.
+    let words = || body.split_whitespace().count().max(body.len() / 10);
+    links >= MAP_LINKS && (words() <= links * MAP_WORDS_PER_LINK || listed() * 100 >= body.len() * MAP_LISTED_PERCENT)
 }
 
 fn assemble(path: &Path, fields: &Fields<'_>, body: &str, format: Format) -> Skill {
@@ -106,4 +122,18 @@ fn opening(body: &str) -> String {
         }
     }
     heading.unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_map_is_mostly_links_even_when_each_is_annotated() {
+        let format = |text: &str| read_note(Path::new("a.md"), text, &mut Report::default()).skill.format;
+        let list = format!("- [[b]]: {}\n", "why it matters ".repeat(15)).repeat(6);
+        assert_eq!(format(&list), Format::Map);
+        assert_eq!(format(&format!("{}\n\n{list}", "An argument. ".repeat(100))), Format::Note);
+        assert_eq!(format(&format!("{}[[b]]。", "睡眠有助于记忆".repeat(20)).repeat(6)), Format::Note);
+    }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::decode::read_text;
-use super::report::{Report, Skip};
+use super::decode::{decode, garbled_line, read_bytes};
+use super::report::{Flaw, Report, Skip};
 use super::scan::{Found, Kind, Scan, Source};
 use super::skill::{Format, Origin, Skill};
 use super::{identity, json, markdown};
@@ -77,7 +77,9 @@ pub fn read_files(scan: &Scan, on_file: &(dyn Fn() + Sync)) -> (Vec<Skill>, Repo
 fn read_file(file: &Found) -> Parsed {
     let mut parsed = Parsed::default();
     let (path, report) = (&file.path, &mut parsed.report);
-    match read_text(path, if file.kind == Kind::Json { MAX_JSON_BYTES } else { MAX_MARKDOWN_BYTES }) {
+    let bytes = read_bytes(path, if file.kind == Kind::Json { MAX_JSON_BYTES } else { MAX_MARKDOWN_BYTES });
+    let garbled = bytes.as_deref().ok().and_then(garbled_line);
+    match bytes.and_then(decode) {
         Err(error) => report.skip(path, Skip::Unreadable, error),
         Ok(text) if text.trim().is_empty() => {
             let reason = if file.kind == Kind::SkillFile { Skip::Invalid } else { Skip::NotASkill };
@@ -96,6 +98,11 @@ fn read_file(file: &Found) -> Parsed {
                 parsed.skills.push(note.skill);
             }
         },
+    }
+    if let Some(line) = garbled.filter(|_| !parsed.skills.is_empty()) {
+        let message =
+            "not UTF-8, so it was read as Windows-1252, which garbles other scripts; save it as UTF-8".to_owned();
+        parsed.report.warn(path, [Flaw { line, rule: "unknown-encoding", message }]);
     }
     for skill in &mut parsed.skills {
         skill.source = file.source;

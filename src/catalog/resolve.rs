@@ -1,6 +1,7 @@
 //! Finds the skill that a name refers to, and the siblings that a body mentions.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -14,6 +15,8 @@ const MAX_NAMESAKES: usize = 64;
 pub struct Resolver<'a> {
     skills: &'a [Skill],
     by_key: HashMap<String, Vec<usize>>,
+    /// The keys written backwards and sorted, to find names by their ending. Most catalogs never ask.
+    by_ending: OnceLock<Vec<(Vec<u8>, usize)>>,
 }
 
 impl<'a> Resolver<'a> {
@@ -27,17 +30,22 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        Self { skills, by_key }
+        Self { skills, by_key, by_ending: OnceLock::new() }
     }
 
     /// The skill that `link` of the skill at `from` leads to. `category/x` and `plugin:x` may mean `x`,
-    /// and of several skills with the name it is the nearest.
+    /// a declared `category/x` may mean `pack-category-x`, and of several namesakes it is the nearest.
     pub fn resolve(&self, from: usize, link: &Link) -> Option<usize> {
         let (name, _) = link.name_and_range();
         let last_part = name.rsplit(['/', ':']).next().unwrap_or(name);
-        let found = [link.target.as_str(), name, last_part]
-            .into_iter()
-            .find_map(|spelling| self.nearest(from, spelling, name))?;
+        let found = [link.target.as_str(), name].into_iter().find_map(|spelling| self.nearest(from, spelling, name));
+        let found = found.or_else(|| {
+            let namesake = self.nearest(from, last_part, name);
+            let may_be_flattened = link.origin == Origin::Declared
+                && name.contains('/')
+                && !namesake.is_some_and(|at| is_at_path(&self.skills[at], name));
+            may_be_flattened.then(|| self.flattened(from, name)).flatten().or(namesake)
+        })?;
         let is_sibling = self.skills[found].source == self.skills[from].source;
         (link.origin != Origin::Inferred || is_sibling).then_some(found)
     }
@@ -63,18 +71,32 @@ impl<'a> Resolver<'a> {
         links
     }
 
+    /// The one sibling whose name is `path` with hyphens for its slashes, after any prefix.
+    fn flattened(&self, from: usize, path: &str) -> Option<usize> {
+        let backwards = |key: &str| key.bytes().rev().chain([b'-']).collect::<Vec<_>>();
+        let keys = self.by_ending.get_or_init(|| {
+            let owners = self.by_key.iter().flat_map(|(key, owners)| owners.iter().map(|&at| (backwards(key), at)));
+            let mut keys: Vec<_> = owners.collect();
+            keys.sort_unstable();
+            keys
+        });
+        let ending = backwards(&name_key(path).replace('/', "-"));
+        let matches = keys[keys.partition_point(|(key, _)| *key < ending)..]
+            .iter()
+            .take_while(|(key, _)| key.starts_with(&ending));
+        let is_sibling = |&at: &usize| at != from && self.skills[at].source == self.skills[from].source;
+        let mut siblings = matches.map(|&(_, at)| at).filter(is_sibling);
+        let first = siblings.next()?;
+        siblings.all(|other| other == first).then_some(first)
+    }
+
     fn nearest(&self, from: usize, spelling: &str, written: &str) -> Option<usize> {
         let origin = &self.skills[from];
         let closeness = |&at: &usize| {
             let skill = &self.skills[at];
-            let is_at_path = written.contains('/')
-                && [skill.path.parent(), Some(&skill.path.with_extension(""))]
-                    .iter()
-                    .flatten()
-                    .any(|path| path.ends_with(written));
             let was_id = skill.id() == spelling || skill.aliases.iter().any(|alias| alias == spelling);
             (
-                is_at_path,
+                is_at_path(skill, written),
                 was_id,
                 at != from,
                 shared_depth(&origin.path, &skill.path),
@@ -87,6 +109,14 @@ impl<'a> Resolver<'a> {
             ref several => several.iter().copied().max_by_key(closeness),
         }
     }
+}
+
+fn is_at_path(skill: &Skill, written: &str) -> bool {
+    written.contains('/')
+        && [skill.path.parent(), Some(&skill.path.with_extension(""))]
+            .iter()
+            .flatten()
+            .any(|path| path.ends_with(written))
 }
 
 fn shared_depth(a: &Path, b: &Path) -> usize {

@@ -83,3 +83,12 @@ fn hostile_yaml_and_json_are_refused_without_harm() {
     let run = ingest(&home).exits(0).prints("Indexed 2 skills").says("deep.json: invalid");
     run.says("larger than the limit of 8 MiB").says("a binary file");
 }
+
+#[test]
+fn an_encoding_that_cannot_be_read_is_named() {
+    let home = Home::new();
+    home.write("skills/gbk/SKILL.md", b"---\ndescription: Reports \xD6\xDC\xB1\xA8\n---\n");
+    home.write("skills/western/SKILL.md", b"---\ndescription: \x93\xC9t\xE9\x94 cr\xE9\xE9\n---\n");
+    let run = ingest(&home).exits(0).prints("Indexed 2 skills").says("SKILL.md:2: not UTF-8");
+    assert!(!run.stderr.contains("western"), "{}", run.stderr);
+}

@@ -16,6 +16,13 @@ fn every_way_of_declaring_a_prerequisite_brings_it_in_first() {
         ("depends-on: auth", ""),
         ("depend_on: [identity/auth]", ""),
         ("requires_skills: [\"auth@^2\"]", ""),
+        ("depends_on: {auth: ^2}", ""),
+        ("depends_on:\n  - auth: ^2", ""),
+        ("depends_on: [{name: auth, version: ^2}]", ""),
+        ("depends_on: {skills: [auth], bins: [git]}", ""),
+        ("depends_on: drive@<2, auth", ""),
+        ("depends_on: [[auth|sign in]]", ""),
+        ("depends_on: [\"[[auth#Tokens]]\"]", ""),
         ("graph:\n  depends_on: [auth]", ""),
         ("metadata:\n  openclaw:\n    requires:\n      skills: [auth]", ""),
         ("", "Read `../auth/SKILL.md` first."),
@@ -33,6 +40,33 @@ fn every_way_of_declaring_a_prerequisite_brings_it_in_first() {
         assert_eq!(ids(&answer, "bundle"), ["drive", "auth"]);
         assert_eq!(answer["bundle"][1]["reason"], "depends_on");
     }
+}
+
+#[test]
+fn a_path_finds_the_one_sibling_that_was_installed_flat() {
+    let home = Home::new();
+    let plan = || ids(&search(&home, "cluster", &[]), "plan").join(" ");
+    home.skill("skills/cluster", "description: Cluster cells\ndepends_on: [single-cell/data-io]", "");
+    home.skill("skills/bio-nonsingle-cell-data-io", "description: Near miss", "");
+    assert_eq!(plan(), "cluster");
+    home.skill("skills/bio-single-cell-data-io", "description: Read counts", "");
+    assert_eq!(plan(), "bio-single-cell-data-io cluster");
+    home.skill("skills/lab-single-cell-data-io", "description: Read plates", "");
+    assert_eq!(plan(), "cluster", "either would be a guess");
+    std::fs::remove_dir_all(home.path("skills/lab-single-cell-data-io")).unwrap();
+    home.skill("skills/data-io", "description: Read tables", "");
+    assert_eq!(plan(), "bio-single-cell-data-io cluster", "the whole path outranks its last part");
+    home.skill("skills/single-cell/data-io", "id: nested\ndescription: Read matrices", "");
+    assert_eq!(plan(), "nested cluster");
+}
+
+#[test]
+fn a_skills_own_reference_is_no_prerequisite() {
+    let home = Home::new();
+    let body = "Read [this](recipe.md) first. Read [that](references/api.md#keys) first. See [[api]].";
+    home.skill("skills/bake", "description: Bake bread", body).skill("skills/api", "description: Call servers", "");
+    let answer = search(&home, "bread", &[]);
+    assert_eq!((ids(&answer, "bundle"), warnings(&answer)), (vec!["bake"], "[]".to_owned()));
 }
 
 #[test]

@@ -77,3 +77,11 @@ fn the_published_schema_is_current() {
     let printed = Home::new().asf(&["schema"]).exits(0).stdout;
     assert!(printed == published, "run `cargo run -- schema > manifests/manifest.schema.json`");
 }
+
+#[test]
+fn the_parts_of_a_cut_off_manifest_are_not_skills() {
+    let home = with_manifests(json!([{"id": "whole"}]));
+    let port = r#"{"name": "url", "description": "A port"}"#;
+    home.write("skills/cut.json", format!("{{\"id\": \"a\",\n  \"inputs\": [\n    {port},\n"));
+    ingest(&home).exits(0).prints("Indexed 1 skill").prints("Skipped 1 (1 invalid)");
+}
