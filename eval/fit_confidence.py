@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from harness import Harness, Row
 from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
+
+from harness import Harness, Row
 
 Floats = NDArray[np.float64]
 ALWAYS = {"needed": [-1e9] * 3}

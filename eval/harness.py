@@ -12,7 +12,7 @@ from typing import Any
 
 Row = dict[str, Any]
 Engine = Callable[[list[Row], list[Row]], list[Row]]
-BUILD = ["cargo", "build", "--profile=tuning", "--no-default-features", "--features=unstable", "--example=tuned"]
+BUILD = ["cargo", "build", "--release", "--no-default-features", "--features=unstable", "--example=tuned"]
 
 
 class Harness:
@@ -24,7 +24,7 @@ class Harness:
         root = Path(__file__).resolve().parent.parent
         if not args.tuned:
             subprocess.run(BUILD, cwd=root, check=True)
-        self.binary: Path = args.tuned or root / "target/tuning/examples/tuned"
+        self.binary: Path = args.tuned or root / "target/release/examples/tuned"
         self.data: Path = args.data
         sys.dont_write_bytecode = True
         sys.path.insert(0, str(args.data))

@@ -62,7 +62,9 @@ def main() -> None:
     pipe = subprocess.PIPE
     with (
         tempfile.TemporaryDirectory() as home,
-        subprocess.Popen(command, env={"HOME": home}, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True) as asf,
+        subprocess.Popen(
+            command, env={"HOME": home}, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
+        ) as asf,
     ):
         engines = {"asf, through a pipe": with_asf(asf), "bm25s": with_bm25s(skills), "ratel-ai": with_ratel(skills)}
         for kind, prompts in json.loads(args.prompts.read_text(encoding="utf-8")).items():

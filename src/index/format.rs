@@ -155,6 +155,11 @@ impl Hit {
         f32::from(self.0 >> 2) * Self::STEP
     }
 
+    /// The impact in units of [`Hit::STEP`].
+    pub fn steps(self) -> u32 {
+        u32::from(self.0 >> 2)
+    }
+
     pub fn in_name(self) -> bool {
         self.0 & 2 != 0
     }

@@ -46,16 +46,14 @@ pub fn searchable(skill: &Skill) -> PerField<Cow<'_, str>> {
     if let Some(schema) = &manifest.input_schema {
         push_properties(&mut labels, &mut parameters, schema);
     }
-    let body = skill.body.as_str();
-    [
-        name(manifest).into(),
-        description(manifest).into(),
-        labels.into(),
-        parameters.into(),
-        body.into(),
-        usage(body).into(),
-        "".into(),
-    ]
+    let mut texts = PerField::<Cow<'_, str>>::default();
+    texts[Field::Name as usize] = name(manifest).into();
+    texts[Field::Description as usize] = description(manifest).into();
+    texts[Field::Labels as usize] = labels.into();
+    texts[Field::Parameters as usize] = parameters.into();
+    texts[Field::Body as usize] = skill.body.as_str().into();
+    texts[Field::Usage as usize] = usage(&skill.body).into();
+    texts
 }
 
 /// A tool's id often repeats its server, which is a label.

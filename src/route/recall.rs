@@ -1,11 +1,13 @@
 //! Stage 1: BM25F over the whole catalog, a term at a time.
 
 use super::library::SkillNumber;
-use super::terms::{Kind, List, Terms};
+use super::terms::{Kind, List, Term, Terms};
 use crate::index::Hit;
 use crate::tuning::tuning;
 
 const KEPT: usize = 100;
+/// A bit that no score reaches.
+const MARK: u32 = 1 << 31;
 
 /// A skill in the running.
 #[derive(Debug, Clone, Copy)]
@@ -45,11 +47,13 @@ impl Recalled {
 /// The best skills, and the `named` ones whatever they score.
 pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recalled {
     let lists = within_budget(terms);
-    let mut scores = vec![0.0_f32; skills];
+    // Whole numbers add faster than floats. The unit is as fine as keeps every sum under `MARK`.
+    let unit = terms.terms.iter().map(|term| term.weight).sum::<f32>() / (1 << 20) as f32;
+    let mut scores = vec![0_u32; skills];
     for &(term, list) in &lists {
-        let (weight, scores) = (terms.terms[term].weight, &mut scores[list.first_skill..]);
+        let (weight, scores) = (((terms.terms[term].weight / unit) as u32).max(1), &mut scores[list.first_skill..]);
         for posting in list.postings {
-            scores[posting.skill()] += weight * posting.hit().impact();
+            scores[posting.skill()] += weight * posting.hit().steps();
         }
     }
     let mut kept = best(&scores);
@@ -58,34 +62,38 @@ pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recall
             kept.push(skill);
         }
     }
-    let candidates: Vec<_> =
-        kept.iter().enumerate().map(|(row, &skill)| Candidate { skill, score: scores[skill], row }).collect();
+    let candidate =
+        |(row, &skill): (usize, &usize)| Candidate { skill, score: scores[skill] as f32 * unit * Hit::STEP, row };
+    let candidates: Vec<_> = (1..).zip(&kept).map(candidate).collect();
 
-    // A second pass over the same postings is cheaper than a forward index. No score is negative, so
-    // the array can now mark the candidates' rows.
-    for candidate in &candidates {
-        scores[candidate.skill] = -1.0 - candidate.row as f32;
-    }
+    // A second pass over the same postings is cheaper than a forward index. The scores now mark where
+    // each candidate's row begins, and every other skill writes to row zero, which saves a branch.
     let width = terms.terms.len();
-    let mut hits = vec![Hit::default(); candidates.len() * width];
+    for candidate in &candidates {
+        scores[candidate.skill] = MARK | (candidate.row * width) as u32;
+    }
+    let mut hits = vec![Hit::default(); (candidates.len() + 1) * width];
     for &(term, list) in &lists {
-        let marks = &scores[list.first_skill..];
+        let (marks, column) = (&scores[list.first_skill..], &mut hits[term..]);
         for posting in list.postings {
-            let mark = marks[posting.skill()];
-            if mark < 0.0 {
-                hits[(-1.0 - mark) as usize * width + term] = posting.hit();
-            }
+            column[marks[posting.skill()].saturating_sub(MARK) as usize] = posting.hit();
         }
     }
     Recalled { candidates, earned: earned(&hits, terms), hits, terms: width }
 }
 
 fn earned(hits: &[Hit], terms: &Terms<'_>) -> Vec<f32> {
-    let mut earned = vec![0.0_f32; hits.len()];
-    for (at, term) in terms.terms.iter().enumerate() {
-        let column = if let Kind::Synonym(word) = term.kind { word } else { at };
-        for row in (0..hits.len()).step_by(terms.terms.len()) {
-            earned[row + column] = earned[row + column].max(term.weight * hits[row + at].impact());
+    let weights: Vec<f32> = terms.terms.iter().map(|term| term.weight).collect();
+    let word_of =
+        |(at, term): (usize, &Term)| if let Kind::Synonym(word) = term.kind { Some((at, word)) } else { None };
+    let synonyms: Vec<(usize, usize)> = terms.terms.iter().enumerate().filter_map(word_of).collect();
+    let mut earned = Vec::with_capacity(hits.len());
+    for hits in hits.chunks(weights.len().max(1)) {
+        let start = earned.len();
+        earned.extend(hits.iter().zip(&weights).map(|(hit, weight)| weight * hit.impact()));
+        let row = &mut earned[start..];
+        for &(synonym, word) in &synonyms {
+            row[word] = std::mem::take(&mut row[synonym]).max(row[word]);
         }
     }
     earned
@@ -111,24 +119,29 @@ fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
 }
 
 /// The skills with the highest positive scores, in order; of equal ones, the first.
-fn best(scores: &[f32]) -> Vec<SkillNumber> {
-    // The bits of a positive float sort as the float does, so one integer holds the whole order.
-    let key = |skill: usize, score: f32| u64::from(!score.to_bits()) << 32 | skill as u64;
-    let mut keys = Vec::with_capacity(4 * KEPT);
-    let mut floor = 0.0;
-    for (start, chunk) in (0..).step_by(16).zip(scores.chunks(16)) {
-        if !chunk.iter().fold(false, |any, &score| any | (score > floor)) {
-            continue;
-        }
-        keys.extend((start..).zip(chunk).filter(|&(_, &score)| score > floor).map(|(skill, &score)| key(skill, score)));
-        if keys.len() >= 3 * KEPT {
-            let (_, &mut last, _) = keys.select_nth_unstable(KEPT - 1);
-            floor = f32::from_bits(!(last >> 32) as u32);
-            keys.truncate(KEPT);
-        }
+fn best(scores: &[u32]) -> Vec<SkillNumber> {
+    let key = |skill: usize, score: u32| u64::from(!score) << 32 | skill as u64;
+    let mut keys = Vec::with_capacity(2 * KEPT);
+    let width = (scores.len() / (4 * KEPT)).clamp(8, 256).next_power_of_two();
+    // No fewer than `KEPT` skills reach the `KEPT`th best of the chunks' maxima, and few more do.
+    let maxima: Vec<u32> = scores.chunks(width).map(|chunk| chunk.iter().copied().fold(0, u32::max)).collect();
+    let mut least = 1;
+    if maxima.len() > KEPT {
+        least = least.max(*maxima.clone().select_nth_unstable(maxima.len() - KEPT).1);
+    }
+    for ((start, chunk), _) in
+        (0..).step_by(width).zip(scores.chunks(width)).zip(&maxima).filter(|&(_, &most)| most >= least)
+    {
+        keys.extend(
+            (start..).zip(chunk).filter(|&(_, &score)| score >= least).map(|(skill, &score)| key(skill, score)),
+        );
+    }
+    if keys.len() > KEPT {
+        keys.select_nth_unstable(KEPT);
+        keys.truncate(KEPT);
     }
     keys.sort_unstable();
-    keys.iter().take(KEPT).map(|&key| key as u32 as usize).collect()
+    keys.iter().map(|&key| key as u32 as usize).collect()
 }
 
 #[cfg(test)]

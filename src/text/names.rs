@@ -21,7 +21,8 @@ pub struct Name<'a> {
 
 /// The form under which names are compared: letter case and the choice of separator do not count.
 pub fn name_key(name: &str) -> String {
-    name.trim().to_lowercase().replace(['_', ' '], "-")
+    let key = name.trim().to_lowercase();
+    if key.contains(['_', ' ']) { key.replace(['_', ' '], "-") } else { key }
 }
 
 /// Every identifier of `text` that is not a part of a path or an address.

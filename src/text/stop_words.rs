@@ -11,7 +11,7 @@ pub fn is_stop_word(word: &str) -> bool {
         | "him" | "his" | "how" | "i" | "if" | "in" | "into" | "is" | "isn" | "it" | "its" | "like" | "ll" | "m" | "me"
         | "might" | "more" | "most" | "my" | "need" | "no" | "nor" | "not" | "of" | "off" | "on" | "once" | "only" | "or"
         | "other" | "our" | "out" | "over" | "own" | "please" | "re" | "s" | "same" | "she" | "should" | "shouldn" | "so"
-        | "some" | "such" | "t" | "than" | "thank" | "that" | "the" | "their" | "them" | "there" | "these" | "they"
+        | "some" | "such" | "t" | "than" | "that" | "the" | "their" | "them" | "there" | "these" | "they"
         | "this" | "those" | "through" | "to" | "under" | "until" | "up" | "us" | "ve" | "very" | "want" | "was" | "wasn"
         | "we" | "were" | "what" | "when" | "where" | "which" | "while" | "who" | "whom" | "why" | "will" | "with"
         | "would" | "you" | "your")
@@ -21,8 +21,9 @@ pub fn is_stop_word(word: &str) -> bool {
 #[rustfmt::skip]
 pub fn is_follow_up(word: &str) -> bool {
     matches!(word,
-        "actually" | "again" | "also" | "but" | "else" | "just" | "let" | "maybe" | "now" | "ok" | "okay" | "really"
-        | "still" | "sure" | "thanks" | "then" | "too" | "yeah" | "yep" | "yes" | "了" | "呢" | "吧" | "啊")
+        "actually" | "again" | "also" | "awesome" | "but" | "cool" | "else" | "great" | "hmm" | "just" | "let" | "maybe"
+        | "nice" | "nope" | "now" | "oh" | "ok" | "okay" | "oops" | "really" | "sorry" | "still" | "sure" | "thank"
+        | "thanks" | "then" | "too" | "yeah" | "yep" | "yes" | "了" | "呢" | "吧" | "啊")
 }
 
 /// Chinese particles and pronouns. A pair that holds one straddles two words.

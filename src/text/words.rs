@@ -4,6 +4,7 @@ use unicode_normalization::char::is_combining_mark;
 
 /// The words of `text` with their byte offsets. A run of an unspaced script is one word, and `C++`,
 /// `C#` and `.NET` keep their symbols.
+#[inline]
 pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut at = 0;
     std::iter::from_fn(move || {
@@ -23,6 +24,7 @@ pub fn is_unspaced(c: char) -> bool {
         | '\u{F900}'..='\u{FAFF}' | '\u{FF66}'..='\u{FF9F}' | '\u{20000}'..='\u{323AF}')
 }
 
+#[inline]
 fn word_start(text: &str, mut at: usize) -> Option<usize> {
     loop {
         let byte = *text.as_bytes().get(at)?;
@@ -40,6 +42,7 @@ fn word_start(text: &str, mut at: usize) -> Option<usize> {
     }
 }
 
+#[inline]
 fn word_end(text: &str, start: usize) -> usize {
     let bytes = text.as_bytes();
     let mut at = start;

@@ -54,3 +54,21 @@ fn an_open_index_survives_its_replacement() {
     ingest(&home).exits(0);
     assert_eq!(router.find("ledger").bundle[0].description, "Reconcile ledgers");
 }
+
+/// The fixture was compiled from the manifests beside it. Never regenerate it: add one for each new format.
+#[test]
+fn an_index_of_format_one_opens_whole() {
+    let router = asf::Router::new(Index::from_bytes(include_bytes!("fixtures/format-1.asf")).unwrap());
+    for task in ["reconcile", "january", "`bookkeeper`"] {
+        let answer = router.find(task);
+        assert_eq!(answer.plan.iter().map(|step| step.id.as_str()).collect::<Vec<_>>(), ["auth", "ledger"], "{task}");
+        assert_eq!(answer.plan[1].takes[0].input, "token:string");
+        assert_eq!(answer.warnings, ["`ledger` needs `absent`, which is not installed"]);
+    }
+    assert!(router.find("send money").bundle.is_empty());
+    let written: Vec<serde_json::Value> = serde_json::from_str(include_str!("fixtures/format-1.json")).unwrap();
+    let stored = router.manifest("ledger").unwrap();
+    for key in ["name", "description", "version", "inputSchema"] {
+        assert_eq!(stored[key], written[1][key]);
+    }
+}

@@ -97,14 +97,14 @@ proptest! {
         for candidate in &recalled.candidates {
             let (score, expected) = (f64::from(candidate.score), expected[candidate.skill]);
             prop_assert!((score - expected).abs() <= tolerance, "{score} against {expected}");
-            prop_assert!((recalled.earned(candidate).iter().sum::<f32>() - candidate.score).abs() < 1e-3);
+            prop_assert!((recalled.earned(candidate).iter().sum::<f32>() - candidate.score).abs() < 1e-2);
         }
     }
 
     #[test]
-    fn the_best_hundred_are_those_of_a_full_sort(scores in vec((0..40_u8).prop_map(f32::from), 0..2000)) {
-        let mut expected: Vec<usize> = (0..scores.len()).filter(|&skill| scores[skill] > 0.0).collect();
-        expected.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
+    fn the_best_hundred_are_those_of_a_full_sort(scores in vec(0..40_u32, 0..2000)) {
+        let mut expected: Vec<usize> = (0..scores.len()).filter(|&skill| scores[skill] > 0).collect();
+        expected.sort_by(|&a, &b| scores[b].cmp(&scores[a]));
         expected.truncate(KEPT);
         prop_assert_eq!(best(&scores), expected);
     }

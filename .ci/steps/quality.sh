@@ -1,0 +1,23 @@
+# Lints the scripts and benchmarks in eval/, and fails if routing falls below its targets on the public sets.
+tools=$ASF_TOOLS/quality
+[ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
+"$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 numpy==2.2.6
+(cd eval && "$tools/bin/ruff" check --no-cache . && "$tools/bin/mypy" --cache-dir "$tools/mypy" ./*.py)
+cargo fmt --check --manifest-path eval/bench/Cargo.toml
+cargo clippy --manifest-path eval/bench/Cargo.toml --target-dir target -- -D warnings
+
+if [ ! -f "$ASF_SHARED/eval/score.py" ]; then
+  echo "skipped: no evaluation sets in $ASF_SHARED"
+  exit
+fi
+cargo build --locked
+python3 -B "$ASF_SHARED/eval/score.py" --asf target/debug/asf --json | python3 eval/check_quality.py
+
+# Every skill of the pool is indexed, and the shipped word counts are what the generator gives.
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+eval/prepare.py "$ASF_SHARED/eval" pool "$scratch/pool"
+env -i HOME="$scratch" target/debug/asf ingest "$scratch/pool" --out "$scratch/index" | grep "^Indexed 3917 skills"
+eval/prepare.py "$ASF_SHARED/eval" background "$scratch/background"
+cargo run --quiet --locked --no-default-features --features unstable --example word_counts "$scratch/background" |
+  cmp - data/word-counts.tsv
