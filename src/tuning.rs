@@ -48,8 +48,8 @@ pub struct Tuning {
     pub repetition: f32,
 
     /// The weight of each signal in the confidence, in the order of `Signals::NAMES`, then a constant.
-    /// From eval/fit_confidence.py, with the constant moved to the chosen threshold. The everyday name is
-    /// set by hand, since the data holds it too seldom to fit.
+    /// Rounded from eval/fit_confidence.py, with the constant moved to the chosen threshold. The everyday
+    /// name is set by hand, since the data holds it too seldom to fit, and the tool a little above its fit.
     pub confidence: [f32; 13],
     /// The confidence needed when quiet, normal and eager.
     pub needed: [f32; 3],
@@ -87,7 +87,7 @@ const FITTED: Tuning = Tuning {
     clause: 0.7,
     repetition: 0.2,
 
-    confidence: [2.8, 1.7, 2.9, 1.2, -2.0, -4.4, 1.7, -0.6, 6.4, 0.9, -3.7, -2.1, -6.2],
+    confidence: [2.8, 1.7, 2.9, 1.2, -2.0, -4.4, 2.6, -0.6, 6.4, 0.9, -3.7, -2.1, -6.2],
     needed: [1.5, 0.0, -1.2],
     match_floor: [0.55, 0.08],
     novelty: 0.25,

@@ -86,7 +86,7 @@ impl Evidence<'_> {
             (in_name / facts.masses()[0].max(0.1)).min(1.0),
             f32::from(self.is_homonym(best)),
             ranking.get(4).map_or(0.0, |fifth| fifth.score / best.score).max(0.3),
-            f32::from(!facts.has(Facts::HAS_BODY)) * libm::log1pf(wording.words as f32),
+            f32::from(!facts.has(Facts::HAS_BODY)) * libm::logf(general.len().max(1) as f32),
             libm::logf(skills.clamp(400, 4000) as f32 / 400.0),
             task_likeness.sum::<f32>() / general.len().max(1) as f32,
             libm::log1pf(wording.words as f32),

@@ -79,6 +79,6 @@ fn a_row_that_cannot_be_scored_names_its_line() {
 fn the_starter_catalog_keeps_its_scores() {
     let (queries, manifests) = (format!("{REPOSITORY}/eval/starter.jsonl"), format!("{REPOSITORY}/manifests"));
     Home::new()
-        .asf(&["eval", &queries, "--sources", &manifests, "--min", "80", "--min", "delivered=85", "--min", "silent=90"])
+        .asf(&["eval", &queries, "--sources", &manifests, "--min", "80", "--min", "delivered=85", "--min", "silent=95"])
         .exits(0);
 }
