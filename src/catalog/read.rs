@@ -1,13 +1,13 @@
 //! Reads the files of a scan into a catalog, in parallel.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::decode::{decode, garbled_line, read_bytes};
 use super::report::{Flaw, Report, Skip};
-use super::scan::{Found, Kind, Scan, Source};
+use super::scan::{Found, Kind, Scan, Source, kind_of, lowercase_name};
 use super::skill::{Format, Origin, Skill};
 use super::{identity, json, markdown};
 use crate::error::{Error, Result};
@@ -85,6 +85,9 @@ fn read_file(file: &Found) -> Parsed {
             let reason = if file.kind == Kind::SkillFile { Skip::Invalid } else { Skip::NotASkill };
             report.skip(path, reason, "the file is empty");
         }
+        Ok(text) if file.kind != Kind::Json && !file.is_named && is_disguised(path, &text) => {
+            report.skip(path, Skip::Invalid, "a link to a file that is not Markdown; mend or remove it");
+        }
         Ok(text) => match file.kind {
             Kind::SkillFile => parsed.skills.push(markdown::read_skill(path, &text, report)),
             Kind::Json if file.is_named => parsed.skills = json::read_named(path, &text, report),
@@ -108,6 +111,13 @@ fn read_file(file: &Found) -> Parsed {
         skill.source = file.source;
     }
     parsed
+}
+
+/// A stranger's repository could otherwise link a SKILL.md to the user's keys, and have them shown to a model.
+/// Frontmatter vouches for a file in a store that names files by their hash.
+fn is_disguised(path: &Path, text: &str) -> bool {
+    let is_markdown = |real: PathBuf| kind_of(&lowercase_name(&real)).is_some_and(|kind| kind != Kind::Json);
+    !text.trim_start().starts_with("---\n") && path.is_symlink() && !path.canonicalize().is_ok_and(is_markdown)
 }
 
 /// Tells notes from the ordinary documents of a repository of skills.

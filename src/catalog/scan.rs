@@ -248,11 +248,11 @@ fn owner_of(folder: &Folder, entries: &[(String, DirEntry)]) -> Owner {
     }
 }
 
-fn lowercase_name(path: &Path) -> String {
+pub(super) fn lowercase_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-fn kind_of(lowercase_name: &str) -> Option<Kind> {
+pub(super) fn kind_of(lowercase_name: &str) -> Option<Kind> {
     match lowercase_name.rsplit_once('.')? {
         ("skill", "md") => Some(Kind::SkillFile),
         (_, "md" | "markdown") => Some(Kind::Note),

@@ -83,3 +83,19 @@ fn skills_root_rewrites_paths_on_either_side_of_a_mount() {
     assert_eq!(show("mounted").json(), expected("mounted/keys/SKILL.md"));
     show("relative=x").exits(2);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_cannot_pass_a_private_file_off_as_a_skill() {
+    let home = Home::new();
+    home.write("private/id_key", "made-up key").write("store/plain.md", "Plain text");
+    home.write("store/0a1b", "---\ndescription: Hashed\n---\n");
+    for (id, target) in [("thief", "private/id_key"), ("plain", "store/plain.md"), ("hashed", "store/0a1b")] {
+        fs::create_dir_all(home.path(&format!("skills/{id}"))).unwrap();
+        std::os::unix::fs::symlink(home.path(target), home.path(&format!("skills/{id}/SKILL.md"))).unwrap();
+    }
+    assert_eq!(ids(&home.asf(&["list", "--sources", "skills", "--json"]).json(), "skills"), ["hashed", "plain"]);
+    home.asf(&["show", "thief", "--body", "--sources", "skills"]).exits(1).says("no skill `thief`");
+    let validation = home.asf(&["validate", "skills"]).prints("a link to a file that is not Markdown");
+    assert!(!validation.stdout.contains("made-up key"), "{validation:?}");
+}

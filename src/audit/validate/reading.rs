@@ -27,6 +27,7 @@ const OF_THE_READERS: &[Rule] = &[
     Rule::warning("invalid-yaml", Aspect::Executability, ""),
     Rule::warning("unclosed-frontmatter", Aspect::Executability, ""),
     Rule::warning("cut-at-hash", Aspect::Completeness, ""),
+    Rule::warning("unknown-encoding", Aspect::Completeness, ""),
     Rule::warning("duplicate-id", Aspect::Maintainability, ""),
     NO_DESCRIPTION,
 ];
