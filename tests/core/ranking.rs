@@ -122,7 +122,14 @@ fn a_named_skill_leads_unless_it_is_refused() {
             assert!(bundle(naming).starts_with("research pdf-merge"), "{naming}: {}", bundle(naming));
         }
         assert!(bundle("for my research").starts_with("pdf-merge"));
-        for refusal in ["but don't use pdf-merge", "without the pdf-merge skill", "instead of `pdf-merge`"] {
+        for refusal in [
+            "but don't use pdf-merge",
+            "without the pdf-merge skill",
+            "instead of `pdf-merge`",
+            "no need for pdf-merge",
+            "stop using pdf-merge",
+            "without the research skill or the pdf-merge skill",
+        ] {
             assert!(
                 bundle(refusal).contains("pdf-tools") && bundle(refusal).split(' ').all(|id| id != "pdf-merge"),
                 "{refusal}: {}",
