@@ -7,10 +7,9 @@ mod schema;
 
 use serde_json::{Map, Value, json};
 
+use self::names::ToolNames;
 use crate::catalog::Manifest;
 use crate::route::{Answer, Caveat, Router};
-
-pub use names::ToolNames;
 
 type Object = Map<String, Value>;
 
@@ -67,7 +66,7 @@ impl Router {
 }
 
 /// One skill as a tool called `name`. For Gemini, that is one function declaration.
-pub fn tool(manifest: &Manifest, name: &str, format: ToolFormat) -> Value {
+fn tool(manifest: &Manifest, name: &str, format: ToolFormat) -> Value {
     let description = if manifest.description.is_empty() { &manifest.name } else { &manifest.description };
     let declared = manifest.input_schema.clone().unwrap_or_else(|| ports::schema(&manifest.capability.inputs));
     let mut tool = json!({"name": name, "description": description});

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, by_path};
 use super::install::{Edit, Listing, Plan, Setup};
-use super::places::{McpConfig, Places, Survey};
+use super::places::{Places, Survey};
 use super::{Event, Host};
 use crate::store::{Naming, Shelf};
 
@@ -40,15 +40,6 @@ impl Host for Cursor {
             project: places.project.iter().flat_map(shelves).collect(),
             ..Survey::default()
         }
-    }
-
-    fn transcripts(&self, _: &Places) -> Option<PathBuf> {
-        None
-    }
-
-    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig> {
-        let files = places.in_project(".cursor/mcp.json").into_iter().chain([places.config.join("mcp.json")]);
-        files.map(|file| McpConfig::new(file, &["mcpServers"])).collect()
     }
 
     /// Its agent looks a tool up by these two names.

@@ -45,11 +45,15 @@ pub trait Host: Sync {
     /// Where it finds skills, and which of them the user has turned off.
     fn survey(&self, places: &Places) -> Survey;
 
-    /// The folder that holds its transcripts, at any depth.
-    fn transcripts(&self, places: &Places) -> Option<PathBuf>;
+    /// The folder that holds its transcripts, at any depth, if asf can read them.
+    fn transcripts(&self, _places: &Places) -> Option<PathBuf> {
+        None
+    }
 
-    /// The files that may configure its MCP servers, strongest first.
-    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig>;
+    /// The files that may configure its MCP servers, strongest first, where asf has to find them by itself.
+    fn mcp_configs(&self, _places: &Places) -> Vec<McpConfig> {
+        Vec::new()
+    }
 
     /// What its model calls a server's tool.
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String;

@@ -48,7 +48,7 @@ pub enum Off {
     Path(PathBuf),
 }
 
-/// A file that may configure MCP servers: TOML if its name says so, else JSON.
+/// A JSON file that may configure MCP servers.
 #[derive(Debug, Clone)]
 pub struct McpConfig {
     pub path: PathBuf,

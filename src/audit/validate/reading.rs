@@ -16,7 +16,6 @@ use crate::text::one_line;
 
 const UNREADABLE: Rule = Rule::error("unreadable", Aspect::Executability, "make it a readable text file, or remove it");
 const INVALID_FILE: Rule = Rule::error("invalid-file", Aspect::Executability, "mend the file, or remove it");
-const SHADOWED: Rule = Rule::warning("shadowed", Aspect::Maintainability, "rename or remove one of the two");
 const INVALID_EXAMPLES: Rule = Rule::warning("invalid-examples", Aspect::Maintainability, "mend or remove the file");
 /// For a warning of the readers that has no rule here.
 const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "mend the file");
@@ -42,8 +41,7 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
         let rule = match skipped.reason {
             Skip::Unreadable => UNREADABLE,
             Skip::Invalid => INVALID_FILE,
-            Skip::Shadowed => SHADOWED,
-            Skip::Copy | Skip::NotASkill => return None,
+            Skip::Copy | Skip::Shadowed | Skip::NotASkill => return None,
         };
         Some((rule, skipped))
     });

@@ -12,7 +12,7 @@ use super::Host;
 use super::call::{Call, by_path, route};
 use super::doctor::Check;
 use super::install::{Edit, Listing, Plan, Record, Setup};
-use super::places::{McpConfig, Off, Places, Survey, folder_from_env, identifier, read_toml, subfolders};
+use super::places::{Off, Places, Survey, folder_from_env, identifier, read_toml, subfolders};
 use crate::route::Entry;
 use crate::store::{Naming, Shelf, up_to_repository};
 use crate::text::{Cue, names};
@@ -50,15 +50,6 @@ impl Host for Codex {
         let of_project = places.in_project(".codex/config.toml").map(|file| read_toml(&file));
         let off = [config].iter().chain(&of_project).flat_map(|config| turned_off(places, config)).collect();
         Survey { user, project, off, ..Survey::default() }
-    }
-
-    fn transcripts(&self, places: &Places) -> Option<PathBuf> {
-        Some(places.config.join("sessions"))
-    }
-
-    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig> {
-        let files = places.in_project(".codex/config.toml").into_iter().chain([places.config.join("config.toml")]);
-        files.map(|file| McpConfig::new(file, &["mcp_servers"])).collect()
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {

@@ -46,10 +46,6 @@ impl Host for Gemini {
         settings::survey(places)
     }
 
-    fn transcripts(&self, places: &Places) -> Option<PathBuf> {
-        Some(places.config.join("tmp"))
-    }
-
     fn mcp_configs(&self, places: &Places) -> Vec<McpConfig> {
         let extensions = settings::extensions(places).into_iter().map(|folder| folder.join("gemini-extension.json"));
         settings::files(places)
