@@ -149,6 +149,11 @@ impl<'a> Call<'a> {
     }
 }
 
+/// Whether the user has turned the hook off.
+pub fn is_disabled() -> bool {
+    std::env::var_os("ASF_DISABLE").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
 fn program() -> String {
     executable().map_or_else(|_| "asf".to_owned(), |path| invocation(&path))
 }

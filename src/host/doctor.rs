@@ -7,8 +7,10 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::call::{is_disabled, route};
 use super::child::Child;
 use super::install::{Edit, Record, Shell, executable};
+use super::lookup::strings;
 use super::{HOSTS, Host, Places, Saving, Synced, sync};
 use crate::error::Error;
 use crate::index::{FILE_NAME, Index};
@@ -80,11 +82,6 @@ pub fn examine(dir: &Path) -> anyhow::Result<Vec<Section>> {
         ));
     }
     Ok(sections)
-}
-
-/// Whether the user has turned the hook off.
-pub fn is_disabled() -> bool {
-    std::env::var_os("ASF_DISABLE").is_some_and(|value| !value.is_empty() && value != "0")
 }
 
 fn own_checks(dir: &Path) -> Vec<Check> {
@@ -206,7 +203,7 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
         checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
     }
     // A prompt that names a skill always gets a hint.
-    let sample = routing.skills().map(|skill| skill.id).find(|id| super::call::route(routing, &naming(id)).is_some());
+    let sample = routing.skills().map(|skill| skill.id).find(|id| route(routing, &naming(id)).is_some());
     if let Some(id) = sample.filter(|_| record.executable.is_file() && !is_disabled()) {
         checks.push(match try_hook(host, places, record, &naming(id)) {
             Some(()) => Check::fine("the installed command answers a prompt"),
@@ -242,7 +239,7 @@ fn try_hook(host: &dyn Host, places: &Places, record: &Record, prompt: &str) -> 
     let handler = entry["hooks"].get(0).unwrap_or(&entry);
     let line = handler["command"].as_str()?;
     let (program, arguments) = match (handler.get("args"), host.shell()) {
-        (Some(arguments), _) => (line, super::places::strings(arguments).collect()),
+        (Some(arguments), _) => (line, strings(arguments).collect()),
         (None, Shell::Posix) => (if cfg!(windows) { "bash" } else { "/bin/sh" }, vec!["-c", line]),
         (None, Shell::PowerShell) => ("powershell", vec!["-NoProfile", "-Command", line]),
     };

@@ -13,6 +13,7 @@ mod gemini;
 pub mod general;
 mod hint;
 pub mod install;
+mod lookup;
 mod places;
 mod sync;
 
@@ -20,10 +21,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-pub use call::Call;
+pub use call::{Call, is_disabled};
 pub use event::Event;
 pub use places::{McpConfig, Places, Survey};
-pub use sync::{Saving, Synced, sync};
+pub use sync::{Saving, Synced, remove_views, sync};
 
 use self::doctor::Check;
 use self::install::{Plan, Setup, Shell};
@@ -103,4 +104,9 @@ pub trait Host: Sync {
 
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {
     HOSTS.into_iter().find(|host| host.name() == name)
+}
+
+/// `name` with `_` for each character that is neither an ASCII letter or digit nor among `allowed`.
+fn identifier(name: &str, allowed: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && !allowed.contains(c), "_")
 }

@@ -4,14 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use serde_json::Value;
 
 use super::Host;
-use crate::catalog::decode::read_text;
-use crate::catalog::json::parse_lenient;
 use crate::store::{Clash, Shelf, stable_hash};
-
-const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
 /// Where one host runs.
 #[derive(Debug, Clone)]
@@ -75,14 +70,6 @@ impl Places {
         Some(self.project.as_ref()?.join(relative))
     }
 
-    /// Removes the host's index and views from asf's folder `dir`, or those of one project alone.
-    pub fn remove_views(&self, host: &dyn Host, dir: &Path, project: Option<&Path>) {
-        let cache = self.cache(host, dir);
-        _ = std::fs::remove_dir_all(
-            project.map_or_else(|| cache.clone(), |project| super::sync::project_dir(&cache, project)),
-        );
-    }
-
     /// Where the host's index lies in asf's folder `dir`. Each of a user's profiles has its own.
     pub(super) fn cache(&self, host: &dyn Host, dir: &Path) -> PathBuf {
         dir.join(format!("cache/{}-{}", host.name(), path_key(&self.config)))
@@ -98,42 +85,4 @@ impl McpConfig {
 /// A file name that stands for `path`, however its separators are written.
 pub fn path_key(path: &Path) -> String {
     stable_hash(path.components().collect::<PathBuf>().as_os_str().as_encoded_bytes())
-}
-
-/// The folder that an environment variable names.
-pub fn folder_from_env(variable: &str) -> Option<PathBuf> {
-    std::path::absolute(env::var_os(variable)?).ok()
-}
-
-/// A host's JSON file; null if it is missing or broken, as it then is to the host.
-pub fn read_json(path: &Path) -> Value {
-    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| parse_lenient(&text).ok()).unwrap_or_default()
-}
-
-/// A host's TOML file; empty if it is missing or broken.
-pub fn read_toml(path: &Path) -> toml_edit::DocumentMut {
-    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| text.parse().ok()).unwrap_or_default()
-}
-
-/// The strings of a JSON array, or a lone string.
-pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
-    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
-}
-
-/// The entries of a JSON object.
-pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-/// The folders in `folder`, sorted.
-pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
-    folders.sort();
-    folders
-}
-
-/// `name` with `_` for each character that is neither an ASCII letter or digit nor among `allowed`.
-pub fn identifier(name: &str, allowed: &str) -> String {
-    name.replace(|c: char| !c.is_ascii_alphanumeric() && !allowed.contains(c), "_")
 }

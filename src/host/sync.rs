@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use super::Host;
 use super::install::Record;
+use super::lookup::subfolders;
 use super::places::{Off, Places, Survey, path_key};
 use crate::catalog::Source;
 use crate::error::Error;
@@ -92,7 +93,13 @@ pub fn open(host: &dyn Host, places: Option<&Places>, dir: &Path) -> Option<Rout
 
 /// The indexes of the projects that the host has lately run in.
 pub fn project_indexes(cache: &Path) -> impl Iterator<Item = Index> {
-    super::places::subfolders(&cache.join(PROJECTS)).into_iter().filter_map(|dir| Index::open(dir).ok())
+    subfolders(&cache.join(PROJECTS)).into_iter().filter_map(|dir| Index::open(dir).ok())
+}
+
+/// Removes the host's index and views from asf's folder `dir`, or those of one project alone.
+pub fn remove_views(host: &dyn Host, places: &Places, dir: &Path, project: Option<&Path>) {
+    let cache = places.cache(host, dir);
+    _ = fs::remove_dir_all(project.map_or_else(|| cache.clone(), |project| project_dir(&cache, project)));
 }
 
 pub fn remove_old_projects(cache: &Path) {

@@ -4,8 +4,7 @@ use std::io::{Write, stdin, stdout};
 use std::process::ExitCode;
 use std::{env, panic};
 
-use crate::host::doctor::is_disabled;
-use crate::host::{self, Call, Event, Host};
+use crate::host::{self, Call, Event, Host, is_disabled};
 
 /// Both are inside the timeouts that are installed with the hooks.
 const DEADLINE_SECONDS: u32 = 2;

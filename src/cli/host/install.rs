@@ -14,7 +14,7 @@ use crate::cli::print::{count, message};
 use crate::host::install::{
     Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place,
 };
-use crate::host::{Host, Places, Saving, Synced, sync};
+use crate::host::{Host, Places, Saving, Synced, remove_views, sync};
 use crate::mcp::gateway;
 use crate::route::Router;
 use crate::store::{self, Routing, View};
@@ -174,7 +174,7 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs) -> anyhow::Result<Exit
         host.clean_up(&places);
     }
     prepared.commit()?;
-    places.remove_views(host, &dir, options.project.as_deref());
+    remove_views(host, &places, &dir, options.project.as_deref());
     let scope = if target.project { "this project" } else { "this user; for a project, add --project" };
     print_changes(&mut stdout().lock(), &prepared, &format!("asf is not installed in {} for {scope}.", host.title()))?;
     Ok(ExitCode::SUCCESS)

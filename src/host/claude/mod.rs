@@ -12,8 +12,9 @@ use serde_json::{Value, json};
 use super::call::{Call, by_path, route};
 use super::doctor::Check;
 use super::install::{Edit, FEW_SKILLS, Listing, Options, Plan, Record, Setup, Shell};
-use super::places::{McpConfig, Places, Survey, folder_from_env, identifier};
-use super::{Event, Host};
+use super::lookup::folder_from_env;
+use super::places::{McpConfig, Places, Survey};
+use super::{Event, Host, identifier};
 use crate::route::{Entry, Query, Reason, Router};
 use crate::store::{Conversation, Mark, Routing, up_to_repository};
 

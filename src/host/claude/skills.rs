@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::host::places::{Off, Places, Survey, entries, read_json, strings, subfolders};
+use crate::host::lookup::{entries, read_json, strings, subfolders};
+use crate::host::places::{Off, Places, Survey};
 use crate::store::{Clash, Naming, Shelf, up_to_repository};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";

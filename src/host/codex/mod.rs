@@ -8,11 +8,12 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use self::trust::Trust;
-use super::Host;
 use super::call::{Call, by_path, route};
 use super::doctor::Check;
 use super::install::{Edit, Listing, Plan, Record, Setup};
-use super::places::{Off, Places, Survey, folder_from_env, identifier, read_toml, subfolders};
+use super::lookup::{folder_from_env, read_toml, subfolders};
+use super::places::{Off, Places, Survey};
+use super::{Host, identifier};
 use crate::route::Entry;
 use crate::store::{Naming, Shelf, up_to_repository};
 use crate::text::{Cue, names};

@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::host::Call;
-use crate::host::places::{Places, identifier, subfolders};
+use crate::host::lookup::subfolders;
+use crate::host::{Call, Places, identifier};
 use crate::store::{remove_older, stable_hash};
 
 const FOLDER: &str = "asf-skills";

@@ -11,12 +11,13 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::Host;
 use super::call::{Call, Hint, by_path, route};
 use super::doctor::Check;
 use super::hint::inert;
 use super::install::{Edit, Plan, Record, Setup, hooks_of};
-use super::places::{McpConfig, Places, Survey, folder_from_env, identifier, strings};
+use super::lookup::{folder_from_env, strings};
+use super::places::{McpConfig, Places, Survey};
+use super::{Host, identifier};
 use crate::route::{Answer, Entry, Reason, Router, Sensitivity};
 use crate::store::{Conversation, Mark, Routing};
 

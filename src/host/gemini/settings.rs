@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::hide::DISABLED;
 use crate::host::install::Record;
-use crate::host::places::{McpConfig, Off, Places, Survey, entries, folder_from_env, read_json, strings, subfolders};
+use crate::host::lookup::{entries, folder_from_env, read_json, strings, subfolders};
+use crate::host::places::{McpConfig, Off, Places, Survey};
 use crate::store::{Clash, Naming, Shelf};
 
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {

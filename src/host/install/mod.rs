@@ -22,6 +22,7 @@ pub use json::is_asf_hook;
 pub use plan::{Change, Plan, Prepared};
 pub use record::Record;
 
+use super::lookup::entries;
 use super::{Host, Places};
 use crate::store::Routing;
 
@@ -137,8 +138,8 @@ impl Setup<'_> {
 
 /// An edit for each event of a hooks file.
 pub fn hooks_of(file: &Value) -> Vec<Edit> {
-    let edit = |(event, entries): (&String, &Value)| Edit::Hook { event: event.clone(), entry: entries[0].clone() };
-    super::places::entries(&file["hooks"]).map(edit).collect()
+    let edit = |(event, hooks): (&String, &Value)| Edit::Hook { event: event.clone(), entry: hooks[0].clone() };
+    entries(&file["hooks"]).map(edit).collect()
 }
 
 /// The shell that a host runs hook commands in.

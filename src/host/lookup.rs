@@ -1,0 +1,44 @@
+//! Reads a host's variables, settings and folders. What is missing or broken counts as empty.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::catalog::decode::read_text;
+use crate::catalog::json::parse_lenient;
+
+const MAX_SETTINGS_BYTES: u64 = 64 << 20;
+
+/// The folder that an environment variable names.
+pub fn folder_from_env(variable: &str) -> Option<PathBuf> {
+    std::path::absolute(env::var_os(variable)?).ok()
+}
+
+/// A host's JSON file; null if it is missing or broken, as it then is to the host.
+pub fn read_json(path: &Path) -> Value {
+    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| parse_lenient(&text).ok()).unwrap_or_default()
+}
+
+/// A host's TOML file; empty if it is missing or broken.
+pub fn read_toml(path: &Path) -> toml_edit::DocumentMut {
+    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| text.parse().ok()).unwrap_or_default()
+}
+
+/// The strings of a JSON array, or a lone string.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
+}
+
+/// The entries of a JSON object.
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The folders in `folder`, sorted.
+pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}
