@@ -138,7 +138,7 @@ fn host_checks(
         ));
     }
     checks.extend(Index::open(&cache).map(|index| index_check(&index, &cache)));
-    let unsaved = problems.iter().filter(|problem| problem.starts_with(&*dir.join("cache").to_string_lossy()));
+    let unsaved = problems.iter().filter(|problem| problem.starts_with(&*store::cache_dir(dir).to_string_lossy()));
     checks.extend(unsaved.map(|problem| Check::problem(problem, "make that folder writable, or set ASF_INDEX_DIR")));
     checks.extend(catalog_checks(host, &routing));
     for record in records {
@@ -243,7 +243,7 @@ fn try_hook(host: &dyn Host, places: &Places, record: &Record, prompt: &str) -> 
         (None, Shell::Posix) => (if cfg!(windows) { "bash" } else { "/bin/sh" }, vec!["-c", line]),
         (None, Shell::PowerShell) => ("powershell", vec!["-NoProfile", "-Command", line]),
     };
-    let folder = places.project.as_ref().unwrap_or(&places.home).to_string_lossy();
+    let folder = places.project_or_home().to_string_lossy();
     let mut hook = Child::spawn(Command::new(program).args(arguments)).ok()?;
     hook.send(
         &json!({"hook_event_name": host.prompt_event(), "cwd": folder, "workspace_roots": [folder], "prompt": prompt}),

@@ -87,8 +87,8 @@ pub fn with_project(dir: &Path, index: Index) -> anyhow::Result<Synced> {
     let recipe = Recipe { shelves, triggers, over: Some(&index), ..Recipe::default() };
     let mut layers = Vec::new();
     if !recipe.shelves.is_empty() {
-        remove_old_projects(&dir.join("cache"));
-        let cache = project_dir(&dir.join("cache"), &project);
+        remove_old_projects(&store::cache_dir(dir));
+        let cache = project_dir(&store::cache_dir(dir), &project);
         layers
             .push(store::refresh(&cache, Index::open(&cache), &recipe, &mut |error| problems.push(error.to_string()))?);
     }

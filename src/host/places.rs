@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::Host;
-use crate::store::{Clash, Shelf, stable_hash};
+use crate::store::{Clash, Shelf, cache_dir, stable_hash};
 
 /// Where one host runs.
 #[derive(Debug, Clone)]
@@ -66,13 +66,17 @@ impl Places {
         Self { project: None, ..self.clone() }
     }
 
+    pub fn project_or_home(&self) -> &Path {
+        self.project.as_deref().unwrap_or(&self.home)
+    }
+
     pub fn in_project(&self, relative: &str) -> Option<PathBuf> {
         Some(self.project.as_ref()?.join(relative))
     }
 
     /// Where the host's index lies in asf's folder `dir`. Each of a user's profiles has its own.
     pub(super) fn cache(&self, host: &dyn Host, dir: &Path) -> PathBuf {
-        dir.join(format!("cache/{}-{}", host.name(), path_key(&self.config)))
+        cache_dir(dir).join(format!("{}-{}", host.name(), path_key(&self.config)))
     }
 }
 

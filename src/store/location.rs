@@ -24,6 +24,11 @@ pub fn expand_tilde(path: &Path) -> PathBuf {
     }
 }
 
+/// The part of asf's folder `dir` that can be made again.
+pub fn cache_dir(dir: &Path) -> PathBuf {
+    dir.join("cache")
+}
+
 /// The user's config file: the one in asf's folder `dir` if it exists, else the platform's.
 pub fn config_file(dir: &Path) -> PathBuf {
     let beside = dir.join("config.toml");

@@ -11,7 +11,7 @@ mod view;
 pub use config::{Config, Settings};
 pub use conversation::{Conversation, Mark};
 pub use files::{Durability, lock, remove_older, replace, stable_hash};
-pub use location::{default_index_dir, expand_tilde, up_to_repository};
+pub use location::{cache_dir, default_index_dir, expand_tilde, up_to_repository};
 pub use recipe::{Clash, Naming, Recipe, Shelf};
 pub use refresh::{is_users, refresh, remembered_sources, save};
 pub use view::{Routing, View};

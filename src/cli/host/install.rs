@@ -12,7 +12,7 @@ use super::host_parser;
 use crate::cli::ingest::list_problems;
 use crate::cli::print::{count, message};
 use crate::host::install::{
-    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place,
+    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place, lock,
 };
 use crate::host::{Host, Places, Saving, Synced, remove_views, sync};
 use crate::mcp::gateway;
@@ -79,7 +79,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         gateway: args.gateway,
         ..args.target.options(&places)?
     };
-    let _lock = (!dry_run).then(|| store::lock(&dir.join("cache")));
+    let _lock = (!dry_run).then(|| lock(&dir));
     let Synced { routing, problems } =
         sync(host, &places, &dir, if dry_run { Saving::Nothing } else { Saving::ToDisk })?;
     problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
@@ -139,7 +139,7 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs) -> anyhow::Result<Exit
     let host = target.host;
     let (places, dir, executable) = (Places::here(host)?, store::default_index_dir()?, executable()?);
     let options = target.options(&places)?;
-    let _lock = (!target.dry_run).then(|| store::lock(&dir.join("cache")));
+    let _lock = (!target.dry_run).then(|| lock(&dir));
     let mut plan = Plan::new(&places, &options, &executable)?;
     // Without a record, what either kind of install would write shows where to look.
     let routing = Routing { router: Router::layered(Vec::new()), view: View::default() };

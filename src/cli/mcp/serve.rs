@@ -53,7 +53,7 @@ struct Catalog {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let dir = args.view.catalog.index_dir()?;
-    let saved_in = dir.as_ref().map(|dir| dir.join("cache/gateway"));
+    let saved_in = dir.as_deref().map(|dir| store::cache_dir(dir).join("gateway"));
     let gateway =
         args.upstream.map(|file| Gateway::new(&store::expand_tilde(&file), &args.server, saved_in.as_deref()));
     let (gateway, is_stored) = (gateway.transpose()?, dir.is_some());

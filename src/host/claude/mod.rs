@@ -103,10 +103,10 @@ impl Host for Claude {
 
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
         let folder = setup.folder(".claude");
-        if !has_plugin(setup.options) {
-            plan_settings(setup, plan)?;
-        } else {
+        if has_plugin(setup.options) {
             plan_plugin(setup, plan)?;
+        } else {
+            plan_settings(setup, plan)?;
         }
         plan.edit(folder.join("settings.json"), [Edit::NoPredecessor]);
         plan.edit(folder.join("CLAUDE.md"), [Edit::NoPredecessor]);

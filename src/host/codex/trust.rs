@@ -36,7 +36,7 @@ fn list_hooks(places: &Places) -> Option<Value> {
     server.send(&json!({"id": 1, "method": "initialize", "params": {"clientInfo": client}}))?;
     server.receive(|reply| reply["id"] == 1)?;
     server.send(&json!({"method": "initialized"}))?;
-    let folder = places.project.as_ref().unwrap_or(&places.home).to_string_lossy();
+    let folder = places.project_or_home().to_string_lossy();
     server.send(&json!({"id": 2, "method": "hooks/list", "params": {"cwds": [folder]}}))?;
     server.receive(|reply| reply["id"] == 2)
 }

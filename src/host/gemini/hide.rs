@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::Gemini;
 use crate::host::Call;
 use crate::host::hint::inert;
-use crate::host::install::{Edit, FEW_SKILLS, Listing, Plan, Record, Setup};
+use crate::host::install::{Edit, FEW_SKILLS, Listing, Plan, Record, Setup, lock};
 use crate::host::sync::project_indexes;
 use crate::index::Index;
-use crate::store::{self, Routing};
+use crate::store::Routing;
 
 pub const DISABLED: [&str; 2] = ["skills", "disabled"];
 
@@ -83,7 +83,7 @@ pub fn spare_project_skills(call: &Call<'_>, routing: &Routing) -> Option<()> {
         }
         other => other.clone(),
     };
-    let _lock = store::lock(&call.dir.join("cache"));
+    let _lock = lock(&call.dir);
     for record in Record::paths(places).filter_map(|path| Record::load(&path).ok()?) {
         // Where the user has changed asf's part, making the edits again would undo that.
         if record.added(None, &DISABLED).any(is_spared) && record.drifted().next().is_none() {

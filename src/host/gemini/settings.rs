@@ -116,7 +116,7 @@ pub fn extensions(places: &Places) -> Vec<PathBuf> {
 
 /// A rule is a folder, with `*` to take in its subfolders and `!` to turn the extension off. The last that fits decides.
 pub fn is_enabled(places: &Places, extension: &str) -> bool {
-    let here = places.project.as_ref().unwrap_or(&places.home);
+    let here = places.project_or_home();
     let fits = |rule: &&str| {
         let folder = rule.trim_start_matches('!');
         folder.strip_suffix('*').map_or_else(|| here == Path::new(folder), |parent| here.starts_with(parent))

@@ -98,18 +98,10 @@ impl Editor {
                     .for_each(CstNode::remove);
             }
             Edit::Set { keys, value } => {
-                let old = self.find(keys).and_then(|property| property.value()).map(|node| node.to_string());
+                let old = self.written(keys);
                 if !is_same(old.as_deref(), value.as_deref()) {
-                    self.set(
-                        keys,
-                        value
-                            .as_deref()
-                            .map(parse_lenient)
-                            .transpose()
-                            .map_err(anyhow::Error::msg)?
-                            .as_ref()
-                            .map(input),
-                    )?;
+                    let new = value.as_deref().map(parse_lenient).transpose().map_err(anyhow::Error::msg)?;
+                    self.set(keys, new.as_ref().map(input))?;
                     self.undo.push(Edit::Restore { keys: keys.clone(), ours: value.clone(), value: old });
                 }
             }
@@ -117,7 +109,7 @@ impl Editor {
                 _ = property(&self.top, key).unwrap_or_else(|| self.top.append(key, input(value)))
             }
             Edit::Restore { keys, ours, value } => {
-                let now = self.find(keys).and_then(|property| property.value()).map(|node| node.to_string());
+                let now = self.written(keys);
                 if is_same(now.as_deref(), ours.as_deref()) {
                     // Through a string literal, the old text goes back exactly as it was written.
                     self.set(keys, value.as_ref().map(|_| CstInputValue::String(String::new())))?;
@@ -145,6 +137,11 @@ impl Editor {
             &parents.iter().try_fold(self.top.clone(), |object, key| property(&object, key)?.object_value())?,
             last,
         )
+    }
+
+    /// The value at `keys`, as the file spells it.
+    fn written(&self, keys: &[String]) -> Option<String> {
+        Some(self.find(keys)?.value()?.to_string())
     }
 
     fn find_array(&self, keys: &[String]) -> Option<CstArray> {

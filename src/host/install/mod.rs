@@ -11,6 +11,7 @@ pub mod predecessor;
 mod record;
 mod text;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,7 @@ pub use record::Record;
 
 use super::lookup::entries;
 use super::{Host, Places};
-use crate::store::Routing;
+use crate::store::{self, Routing};
 
 /// Up to this many skills, `auto` leaves the listing alone.
 pub const FEW_SKILLS: usize = 30;
@@ -134,6 +135,11 @@ impl Setup<'_> {
     pub fn json(&self, template: &str) -> Value {
         serde_json::from_str(&self.fill(template)).expect("templates are valid JSON")
     }
+}
+
+/// Waits for the other installs that use asf's folder `dir`, until the result is dropped.
+pub fn lock(dir: &Path) -> Option<File> {
+    store::lock(&store::cache_dir(dir))
 }
 
 /// An edit for each event of a hooks file.
