@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::host::host_parser;
-use super::ingest;
-use super::mcp::live;
-use super::print::message;
+use super::indexing::{build_with_progress, list_problems};
+use super::live;
+use super::print::warn;
 use crate::host::{Host, Places, Saving, Synced, general, sync};
 use crate::route::Router;
 use crate::store::{self, Recipe, Routing, View};
@@ -32,15 +32,15 @@ impl CatalogArgs {
     pub fn routing(&self) -> anyhow::Result<Routing> {
         let Some(dir) = self.index_dir()? else {
             let (sources, _scratch) = live::passing_sources(&self.sources)?;
-            let index = ingest::build_with_progress(&Recipe::plain(sources))?;
-            ingest::list_problems(&index.report(), false);
+            let index = build_with_progress(&Recipe::plain(sources))?;
+            list_problems(&index.report(), false);
             return Ok(Routing { router: Router::new(index), view: View::default() });
         };
         let Synced { routing, problems } = match self.host {
             Some(host) => sync(host, &Places::here(host)?, &dir, Saving::ToDisk)?,
             None => general::open(&dir)?,
         };
-        problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+        problems.iter().for_each(warn);
         Ok(routing)
     }
 

@@ -6,20 +6,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
 use super::catalog_args::index_dir;
-use super::mcp::live;
-use super::print::{count, message};
+use super::indexing::{build_with_progress, list_problems};
+use super::live;
+use super::print::{count, message, warn};
 use crate::catalog::{Origin, Relation, Report, Source};
 use crate::host::general::{self, Hosts};
 use crate::host::{Saving, Synced, sync};
 use crate::index::{FILE_NAME, Index};
 use crate::route::Router;
-use crate::store::{self, Recipe};
-
-/// Without `--verbose`, this many problems and this many warnings are listed.
-const LISTED: usize = 10;
+use crate::store;
 
 /// Compile skills, manifests and notes into an index
 #[derive(clap::Args)]
@@ -55,7 +51,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Someone who has only ever named sources of their own for another folder wants those again.
     let takes_all = is_bare && (remembered.is_empty() || general::is_own_folder(&dir));
     let hosts = if takes_all { Hosts::All } else { Hosts::Among(&remembered) };
-    let kept = remembered.iter().filter(|source| store::is_users(source)).cloned();
+    let kept = general::users_among(&remembered);
     let index =
         build_with_progress(&general::recipe(&dir, given.into_iter().chain(kept).chain(added).collect(), hosts))?;
 
@@ -74,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             sync(host, &places, &dir, Saving::ToDisk)?;
         }
     }
-    problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+    problems.iter().for_each(warn);
     let now = index.meta().sources;
     for source in
         earlier.iter().filter(|source| store::is_users(source) && !now.iter().any(|kept| kept.path == source.path))
@@ -87,31 +83,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn sources_in(dir: &Path) -> Vec<Source> {
     store::remembered_sources(dir, &Index::open(dir))
-}
-
-pub fn sources<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<Source> {
-    paths.into_iter().map(|path| Source::new(store::expand_tilde(path))).collect()
-}
-
-/// The bar draws on stderr, and only at a terminal.
-pub fn build_with_progress(recipe: &Recipe<'_>) -> anyhow::Result<Index> {
-    let scan = recipe.scan()?;
-    let style = ProgressStyle::with_template("Indexing {bar:30} {pos}/{len} files")?;
-    let bar = ProgressBar::new(scan.files.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-    Ok(recipe.build_strictly(scan, &|| bar.inc(1))?)
-}
-
-pub fn list_problems(report: &Report, verbose: bool) {
-    let skipped = report.skipped.iter().filter(|skipped| verbose || skipped.reason.is_problem());
-    let skipped: Vec<_> = skipped.map(|skipped| format!("skipped: {skipped}")).collect();
-    let warnings: Vec<_> = report.warnings.iter().map(|warning| format!("warning: {warning}")).collect();
-    for lines in [skipped, warnings] {
-        let listed = if verbose { lines.len() } else { lines.len().min(LISTED) };
-        lines[..listed].iter().for_each(message);
-        if listed < lines.len() {
-            message(format_args!("and {} more; `asf ingest --verbose` lists them", lines.len() - listed));
-        }
-    }
 }
 
 fn summarize(router: &Router, report: &Report, dir: &Path, elapsed: Duration) -> std::io::Result<()> {

@@ -10,6 +10,10 @@ pub fn message(text: impl Display) {
     _ = writeln!(stderr(), "{}", text.to_string().replace(is_obeyed, "\u{FFFD}"));
 }
 
+pub fn warn(text: impl Display) {
+    message(format_args!("warning: {text}"));
+}
+
 /// `1 skill`, `2 skills`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

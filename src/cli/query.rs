@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde::Deserialize;
 
 use super::catalog_args::CatalogArgs;
-use super::print::message;
+use super::print::{message, warn};
 use super::render;
 use crate::export::ToolFormat;
 use crate::route::{Answer, Query, Router, Sensitivity};
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             Some(format) => writeln!(out, "{}", serde_json::to_string(&router.tools(&answer, format))?)?,
             None => render::answer(&mut out, &answer)?,
         }
-        answer.warnings.iter().for_each(|warning| message(format_args!("warning: {warning}")));
+        answer.warnings.iter().for_each(warn);
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -55,7 +55,7 @@ pub fn open(dir: &Path) -> anyhow::Result<Synced> {
         opened?
     } else {
         let recipe = if is_own_folder(dir) {
-            recipe(dir, remembered.iter().filter(|source| store::is_users(source)).cloned().collect(), hosts)
+            recipe(dir, users_among(&remembered), hosts)
         } else {
             Recipe::plain(remembered.iter().cloned())
         };
@@ -69,6 +69,16 @@ pub fn open(dir: &Path) -> anyhow::Result<Synced> {
     }
     synced.problems.append(&mut problems);
     Ok(synced)
+}
+
+/// Builds the index in `dir` again from its sources, even if they look unchanged.
+pub fn rebuild(dir: &Path) -> anyhow::Result<()> {
+    let remembered = store::remembered_sources(dir, &Index::open(dir));
+    if !remembered.is_empty() {
+        let recipe = recipe(dir, users_among(&remembered), Hosts::Among(&remembered));
+        store::save(&recipe.build(recipe.scan()?, &|| ())?, dir)?;
+    }
+    Ok(())
 }
 
 /// `index` under the config and the skills of the working directory, if `dir` is asf's own folder.
@@ -113,6 +123,11 @@ pub fn is_own_folder(dir: &Path) -> bool {
 /// The hosts that asf is installed in, for the user or for the working directory.
 pub fn installed() -> impl Iterator<Item = (&'static dyn Host, Places)> {
     chosen(Hosts::Among(&[]))
+}
+
+/// The sources that the user named.
+pub fn users_among(sources: &[Source]) -> Vec<Source> {
+    sources.iter().filter(|source| store::is_users(source)).cloned().collect()
 }
 
 fn chosen(hosts: Hosts<'_>) -> impl Iterator<Item = (&'static dyn Host, Places)> {

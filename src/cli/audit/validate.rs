@@ -9,8 +9,9 @@ use serde_json::json;
 
 use super::LINT_ONLY;
 use crate::audit::{Finding, Severity, validate};
-use crate::cli::ingest::sources;
+use crate::catalog::Source;
 use crate::cli::print::count;
+use crate::store::expand_tilde;
 use crate::text::one_line;
 
 /// Check skills and manifests for faults in format, chains, descriptions and safety
@@ -29,7 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let validation = validate(&sources(&args.paths))?;
+    let sources: Vec<Source> = args.paths.iter().map(|path| Source::new(expand_tilde(path))).collect();
+    let validation = validate(&sources)?;
     let (skills, mut findings) = (validation.skills, validation.findings);
     let here = std::env::current_dir().unwrap_or_default();
     for finding in &mut findings {

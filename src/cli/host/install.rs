@@ -9,8 +9,8 @@ use clap::error::ErrorKind;
 use similar::TextDiff;
 
 use super::host_parser;
-use crate::cli::ingest::list_problems;
-use crate::cli::print::{count, message};
+use crate::cli::indexing::list_problems;
+use crate::cli::print::{count, message, warn};
 use crate::host::install::{
     Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place, lock,
 };
@@ -82,7 +82,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let _lock = (!dry_run).then(|| lock(&dir));
     let Synced { routing, problems } =
         sync(host, &places, &dir, if dry_run { Saving::Nothing } else { Saving::ToDisk })?;
-    problems.iter().for_each(|problem| message(format_args!("warning: {problem}")));
+    problems.iter().for_each(warn);
     routing.router.layers().for_each(|layer| list_problems(&layer.report(), false));
 
     let running = executable().context("cannot tell where this executable is")?;
@@ -162,8 +162,8 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs) -> anyhow::Result<Exit
     let has_record = plan.previous().is_some();
     let prepared = plan.prepare_removal()?;
     if let Some(setting) = host.trimming_setting().filter(|_| !has_record && !prepared.changes.is_empty()) {
-        message(format_args!(
-            "warning: the install record is gone, so if asf trimmed {}'s listing, undo {setting} by hand",
+        warn(format_args!(
+            "the install record is gone, so if asf trimmed {}'s listing, undo {setting} by hand",
             host.title()
         ));
     }

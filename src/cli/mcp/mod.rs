@@ -1,7 +1,6 @@
-//! The commands that serve the catalog and show it, and the MCP parts of `ingest` and `install`.
+//! The commands that serve the catalog and show it.
 
 mod list;
-pub mod live;
 mod serve;
 mod show;
 

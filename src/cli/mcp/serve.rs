@@ -8,9 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::ViewArgs;
 use crate::catalog::{Scan, Source};
-use crate::cli::print::message;
-use crate::host::general::{self, Hosts};
-use crate::index::Index;
+use crate::cli::print::{message, warn};
+use crate::host::general;
 use crate::mcp::gateway::Gateway;
 use crate::mcp::server::{Admission, Endpoint, Server, Supply};
 use crate::mcp::view::View;
@@ -64,7 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Err(_) if gateway.is_some() => false,
         // The index may yet be built, and the tools say how.
         Err(error) => {
-            message(format_args!("warning: {error:#}"));
+            warn(format_args!("{error:#}"));
             true
         }
     };
@@ -94,14 +93,7 @@ impl Supply for Catalog {
 
     fn reload(&self) -> anyhow::Result<()> {
         *self.last.lock().unwrap_or_else(PoisonError::into_inner) = None;
-        let Some(dir) = &self.dir else { return Ok(()) };
-        let remembered = store::remembered_sources(dir, &Index::open(dir));
-        if !remembered.is_empty() {
-            let users = remembered.iter().filter(|source| store::is_users(source)).cloned().collect();
-            let recipe = general::recipe(dir, users, Hosts::Among(&remembered));
-            store::save(&recipe.build(recipe.scan()?, &|| ())?, dir)?;
-        }
-        Ok(())
+        self.dir.as_deref().map_or(Ok(()), general::rebuild)
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::ViewArgs;
 use crate::catalog::{Port, Relation};
-use crate::cli::print::message;
+use crate::cli::print::warn;
 use crate::mcp::view::Detail;
 use crate::text::one_line;
 
@@ -41,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         let detail = view.detail(&args.id)?;
         describe(&mut out, &detail)?;
-        detail.warnings.iter().for_each(|warning| message(format_args!("warning: {warning}")));
+        detail.warnings.iter().for_each(warn);
     }
     Ok(ExitCode::SUCCESS)
 }

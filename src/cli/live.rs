@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::TempDir;
 
+use super::print::{count, message, warn};
 use crate::catalog::Source;
-use crate::cli::print::{count, message};
 use crate::mcp::client::Server;
 use crate::mcp::client::saved::{self, Survey};
 use crate::store::expand_tilde;
@@ -42,7 +42,7 @@ fn report(survey: Survey, origin: &str) -> anyhow::Result<Source> {
     for outcome in survey.outcomes {
         match outcome {
             Ok((name, tools)) => message(format_args!("{name}: {}", count(tools, "tool"))),
-            Err(failure) => message(format_args!("warning: {failure}")),
+            Err(failure) => warn(failure),
         }
     }
     survey.path.map(Source::new).with_context(|| format!("{origin}: no server gave any tools"))
