@@ -5,11 +5,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
+use petgraph::graph::NodeIndex;
+use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 
 use super::finding::{Finding, Rule};
 use super::text_file::TextFile;
-use crate::catalog::{Catalog, Format, Graph, Skill};
+use crate::catalog::{Catalog, Format, Graph, Relation, Skill};
 
 /// How far into a JSON entry or a tool's definition a word is looked for, in bytes.
 const ENTRY_REACH: usize = 8 << 10;
@@ -51,6 +53,16 @@ impl Corpus {
 
     pub fn skills(&self) -> &[Skill] {
         &self.catalog.skills
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.skills().binary_search_by(|skill| skill.id().cmp(id)).ok()
+    }
+
+    /// What the skill at `at` depends on directly.
+    pub fn prerequisites(&self, at: usize) -> impl Iterator<Item = usize> {
+        let edges = self.graph.edges.edges(NodeIndex::new(at));
+        edges.filter(|edge| edge.weight().relation == Relation::DependsOn).map(|edge| edge.target().index())
     }
 
     pub fn subject(&self, at: usize) -> Subject<'_> {

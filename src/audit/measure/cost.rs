@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::audit::corpus::Corpus;
 use crate::catalog::{Format, Skill};
 use crate::route::{Query, Router};
 use crate::text::estimate_tokens;
@@ -46,9 +47,9 @@ pub fn listed_tokens(skill: &Skill) -> usize {
     [skill.id(), &skill.manifest.description, &schema.unwrap_or_default()].into_iter().map(estimate_tokens).sum()
 }
 
-pub fn cost(skills: &[Skill], router: &Router) -> Cost {
-    let tokens_of =
-        |id: &str| skills.binary_search_by(|skill| skill.id().cmp(id)).map_or(0, |at| listed_tokens(&skills[at]));
+pub fn cost(corpus: &Corpus, router: &Router) -> Cost {
+    let skills = corpus.skills();
+    let tokens_of = |id: &str| corpus.position(id).map_or(0, |at| listed_tokens(&skills[at]));
     let routed = |skill: &Skill| {
         let prompt = if skill.manifest.description.is_empty() { skill.id() } else { &skill.manifest.description };
         router.find(Query::new(prompt)).bundle.iter().map(|entry| tokens_of(&entry.id)).sum::<usize>()

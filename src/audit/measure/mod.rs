@@ -62,7 +62,7 @@ pub fn measure(root: &Path) -> Result<Measurement> {
     }
     Ok(Measurement {
         path: found.root.to_string_lossy().into_owned(),
-        cost: cost::cost(corpus.skills(), &router),
+        cost: cost::cost(&corpus, &router),
         graph: structure::describe(&corpus, &summaries),
         findings,
         collisions,

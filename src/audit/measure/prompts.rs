@@ -88,7 +88,7 @@ pub fn try_prompts(corpus: &Corpus, summaries: &Summaries, router: &Router, find
         first(&as_a_hook(router, prompt)).into_iter().for_each(|id| fired.entry(id).or_default().push(prompt));
     }
     for (id, prompts) in fired {
-        if let Ok(at) = corpus.skills().binary_search_by(|skill| skill.id().cmp(&id))
+        if let Some(at) = corpus.position(&id)
             && let Some((prompt, words)) = prompts.iter().find_map(|it| Some((it, lure(&summaries.terms[at], it)?)))
         {
             let message = format!("`{id}` comes up in ordinary chat, such as {}, for {words}", quoted(prompt));

@@ -195,12 +195,8 @@ fn workflows(corpus: &Corpus) -> Vec<Workflow> {
     let skills = corpus.skills();
     let tokens: Vec<usize> =
         skills.par_iter().map(|skill| listed_tokens(skill) + estimate_tokens(&skill.body)).collect();
-    let needed_by = |at| {
-        let edges = corpus.graph.edges.edges(NodeIndex::new(at));
-        edges.filter(|edge| edge.weight().relation == Relation::DependsOn).map(|edge| edge.target().index())
-    };
     let workflow = |at: usize| {
-        let mut walk = reach(at, needed_by);
+        let mut walk = reach(at, |step| corpus.prerequisites(step));
         let needed: Vec<usize> = walk.by_ref().take(MAX_PREREQUISITES).collect();
         (!needed.is_empty()).then(|| Workflow {
             id: skills[at].id().to_owned(),

@@ -1,7 +1,7 @@
 //! A dry run of every chain: are the prerequisites there, in a version that fits, with the data that is needed?
 
 use foldhash::{HashMap, HashSet};
-use petgraph::Direction::{Incoming, Outgoing};
+use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
@@ -196,12 +196,11 @@ impl<'a> Chains<'a> {
     }
 
     fn steps_before(&self, at: usize) -> impl Iterator<Item = usize> {
-        let edges = |direction| self.corpus.graph.edges.edges_directed(NodeIndex::new(at), direction);
-        let needed = edges(Outgoing).filter(|edge| edge.weight().relation == Relation::DependsOn);
+        let incoming = self.corpus.graph.edges.edges_directed(NodeIndex::new(at), Incoming);
         let is_said = |edge: &Edge| edge.relation == Relation::FeedsInto && edge.origin != Origin::Typed;
         // Everything may depend on one skill, so only so many of its incoming edges are looked at.
-        let feeding = edges(Incoming).take(MAX_UPSTREAM).filter(move |edge| is_said(edge.weight()));
-        needed.map(|edge| edge.target().index()).chain(feeding.map(|edge| edge.source().index()))
+        let feeding = incoming.take(MAX_UPSTREAM).filter(move |edge| is_said(edge.weight()));
+        self.corpus.prerequisites(at).chain(feeding.map(|edge| edge.source().index()))
     }
 }
 
