@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::report::Flaw;
+use crate::text::line_at;
 
 /// Larger frontmatter is not handed to the YAML parser whole.
 const MAX_YAML_BYTES: usize = 256 << 10;
@@ -33,7 +34,7 @@ pub fn parse(text: &str) -> Document<'_> {
     let Some((_, rest)) = opened.split_once('\n').filter(|(first, _)| is_fence(first)) else {
         return Document { body: text, ..Document::default() };
     };
-    let first_line = text[..text.len() - rest.len()].matches('\n').count() + 1;
+    let first_line = line_at(text, text.len() - rest.len());
     let mut flaws = Vec::new();
     let (yaml, body) = split_at_fence(rest).unwrap_or_else(|| {
         let message =
@@ -41,13 +42,19 @@ pub fn parse(text: &str) -> Document<'_> {
         flaws.push(Flaw { line: first_line - 1, rule: "unclosed-frontmatter", message });
         rest.split_once("\n\n").unwrap_or((rest, ""))
     });
-    let mut fields = strict(yaml).unwrap_or_else(|| recover(yaml, first_line, 0, &mut flaws));
-    restore_plain_text(&mut fields, yaml, first_line, &mut flaws);
+    let fields = parse_yaml(yaml, first_line, &mut flaws);
     if fields.is_empty() && !yaml.trim().is_empty() {
         // Two horizontal rules with prose between them.
         return Document { body: text, ..Document::default() };
     }
     Document { fields: Some(fields), body, flaws }
+}
+
+/// The keys of a YAML mapping that starts on `first_line` of its file.
+pub fn parse_yaml(yaml: &str, first_line: usize, flaws: &mut Vec<Flaw>) -> Map<String, Value> {
+    let mut fields = strict(yaml).unwrap_or_else(|| recover(yaml, first_line, 0, flaws));
+    restore_plain_text(&mut fields, yaml, first_line, flaws);
+    fields
 }
 
 fn is_fence(line: &str) -> bool {

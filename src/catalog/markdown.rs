@@ -31,6 +31,7 @@ pub fn read_skill(path: &Path, text: &str, report: &mut Report) -> Skill {
     let keys = document.fields.unwrap_or_default();
     let fields = Fields::new(&keys);
     let mut skill = assemble(path, &fields, document.body, Format::Folder);
+    skill.lacks_a_key = fields.text(&["name"]).is_none() || skill.manifest.description.is_empty();
     if skill.manifest.id.is_empty() {
         skill.manifest.id.clone_from(&folder);
     }

@@ -150,7 +150,7 @@ impl<'a> Vaults<'a> {
     }
 }
 
-fn empty_source(path: &Path, report: &Report) -> Error {
+pub fn empty_source(path: &Path, report: &Report) -> Error {
     let within = report.skipped.iter().filter(|skipped| skipped.path.starts_with(path));
     let detail = match within.min_by_key(|skipped| skipped.reason) {
         Some(skipped) if skipped.path == path => skipped.detail.clone(),

@@ -23,6 +23,9 @@ pub struct Skill {
     /// Relations beyond those in `manifest.graph`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
+    /// Whether it is a SKILL.md whose name or description had to be taken from elsewhere than its frontmatter.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_a_key: bool,
     #[serde(skip)]
     pub body: String,
 }

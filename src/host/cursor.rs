@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, by_path};
 use super::install::{Edit, Listing, Plan, Setup};
+use super::lookup::native_path;
 use super::places::{Places, Survey};
 use super::{Event, Host};
 use crate::store::{Naming, Shelf};
@@ -52,7 +53,7 @@ impl Host for Cursor {
     }
 
     fn project(&self, event: &Event) -> Option<PathBuf> {
-        event.workspace_roots.as_ref()?.first().map(PathBuf::from)
+        event.workspace_roots.as_ref()?.first().map(|root| native_path(root).to_owned())
     }
 
     fn respond(&self, call: &Call<'_>) -> Option<Value> {

@@ -15,6 +15,12 @@ pub fn folder_from_env(variable: &str) -> Option<PathBuf> {
     std::path::absolute(env::var_os(variable)?).ok()
 }
 
+/// A path as a host wrote it. On Windows some write `/C:/x`, as a URL has it.
+pub fn native_path(written: &str) -> &Path {
+    let has_drive = |rest: &&str| cfg!(windows) && rest.as_bytes().get(1) == Some(&b':');
+    Path::new(written.strip_prefix('/').filter(has_drive).unwrap_or(written))
+}
+
 /// A host's JSON file; null if it is missing or broken, as it then is to the host.
 pub fn read_json(path: &Path) -> Value {
     read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| parse_lenient(&text).ok()).unwrap_or_default()

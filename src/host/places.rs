@@ -29,14 +29,18 @@ pub struct Survey {
     pub off: Vec<Off>,
     /// Whether the host distrusts the project, so that no source in it may be read.
     pub is_untrusted: bool,
-    /// Whether the host passes over a SKILL.md whose frontmatter has no description.
-    pub needs_description: bool,
+    /// Whether the host passes over a SKILL.md whose frontmatter has no name or no description.
+    pub needs_both_keys: bool,
 }
 
 /// Skills that the user has turned off in the host.
 #[derive(Debug)]
 pub enum Off {
     Name(String),
+    /// Those of the host with this `name` in their frontmatter.
+    Namesakes(String),
+    /// Those of the host whose file passes this test.
+    Where(fn(&Path) -> bool),
     /// Those of the host whose ids start so.
     Prefix(String),
     /// Those in this file or folder.

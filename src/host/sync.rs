@@ -134,10 +134,9 @@ fn view(
     let record = Record::in_force(places);
     let restricts = record.as_ref().is_some_and(|record| record.options.restrict_tools);
     let folders = survey.user.iter().chain(&survey.project).map(|shelf| shelf.source.clone());
-    let warnings = layers.iter().filter(|_| survey.needs_description).flat_map(|layer| layer.report().warnings);
-    let undescribed = warnings.filter(|warning| matches!(warning.rule.as_str(), "no-frontmatter" | "no-description"));
+    let skills = survey.needs_both_keys.then(|| router.skills()).into_iter().flatten();
     let view = View {
-        passed_over: undescribed.map(|warning| warning.path).collect(),
+        passed_over: skills.filter(|skill| skill.lacks_a_key).map(|skill| skill.path).collect(),
         settings: with_ids(&config.settings, &router),
         host_folders: folders.filter(|folder| folder.path.exists()).collect(),
         has_own_index,
@@ -165,6 +164,11 @@ fn turned_off(off: &Off, routing: &Routing) -> Vec<String> {
     };
     match off {
         Off::Name(name) => router.skill(name).map(|skill| skill.manifest.id).into_iter().collect(),
+        Off::Namesakes(name) => {
+            let namesakes = router.skills().filter(|skill| skill.manifest.name == *name && view.is_hosts(&skill.path));
+            namesakes.map(|skill| skill.manifest.id).collect()
+        }
+        Off::Where(is_off) => those(&|_, path| view.is_hosts(path) && is_off(path)),
         Off::Prefix(prefix) => those(&|id, path| id.starts_with(prefix) && view.is_hosts(path)),
         Off::Path(folder) => {
             // The host's own folder and the user's setting may reach one skill through different links.

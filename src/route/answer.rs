@@ -18,7 +18,7 @@ pub struct Answer {
     pub plan: Vec<Step>,
     /// An estimate of the bundle's ids and descriptions.
     pub tokens: usize,
-    /// Cycles, missing prerequisites, unmet inputs and an exceeded budget, in words.
+    /// Cycles, missing prerequisites, inputs of the wrong type and an exceeded budget, in words.
     pub warnings: Vec<String>,
     /// How long each stage took.
     pub timings: Timings,

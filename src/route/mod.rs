@@ -19,5 +19,6 @@ mod wording;
 
 pub use answer::{Answer, Caveat, Entry, Flow, Ranked, Reason, Step, Timings};
 pub use explain::Explanation;
+pub use plan::NOT_INSTALLED;
 pub use query::{Query, Sensitivity};
 pub use router::{Reranker, Router};

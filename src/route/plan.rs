@@ -6,6 +6,9 @@ use super::answer::{Flow, Step};
 use super::library::{Library, SkillNumber};
 use crate::catalog::{Origin, Relation};
 
+/// How the warning about a missing prerequisite ends. Hints pass those warnings on.
+pub const NOT_INSTALLED: &str = "not installed";
+
 /// Flows are sought among this many skills of a bundle, since that compares every pair.
 const MAX_FLOW_MEMBERS: usize = 32;
 
@@ -43,7 +46,7 @@ pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<St
         for prerequisite in library.prerequisites(skill) {
             match prerequisite {
                 Ok(needed) => after.extend(node_of.get(&needed).filter(|_| needed != skill)),
-                Err(name) => warnings.push(format!("`{id}` needs `{name}`, which is not installed")),
+                Err(name) => warnings.push(format!("`{id}` needs `{name}`, which is {NOT_INSTALLED}")),
             }
         }
         nodes.push(Node { id, skill, inputs: card.inputs, outputs: card.outputs, after, deadlocks: Vec::new() });

@@ -14,6 +14,7 @@ use super::recipe::Shelf;
 use crate::catalog::Source;
 use crate::catalog::decode::read_text;
 use crate::route::{Query, Sensitivity};
+use crate::text::line_at;
 
 const FORMAT: usize = 1;
 const PROJECT_FILE: &str = ".asf.toml";
@@ -96,8 +97,7 @@ impl Config {
             Err(error) => return self.problems.push(format!("{}: {error}", file.display())),
         };
         let located = |span: Option<std::ops::Range<usize>>, problem: &str| {
-            let line = 1 + text.bytes().take(span.unwrap_or_default().start).filter(|&byte| byte == b'\n').count();
-            format!("{}:{line}: {problem}", file.display())
+            format!("{}:{}: {problem}", file.display(), line_at(&text, span.unwrap_or_default().start))
         };
         let document = match Document::parse(text.as_str()) {
             Ok(document) => document,

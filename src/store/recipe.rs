@@ -29,6 +29,8 @@ pub enum Naming {
     Folder,
     /// `plugin:folder`.
     Plugin(String),
+    /// `plugin:name`, for a plugin that is one skill, whose folder may be named after its version.
+    PluginRoot(String),
     /// The frontmatter's `name`, with `-` for each character that a file name may not have.
     Name,
 }
@@ -71,6 +73,7 @@ impl Shelf {
             Naming::Own => return,
             Naming::Folder => folder(),
             Naming::Plugin(plugin) => format!("{}:{}", one_line(plugin), folder()),
+            Naming::PluginRoot(plugin) => format!("{}:{}", one_line(plugin), skill.manifest.name),
             Naming::Name => skill.manifest.name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"),
         };
         set_id(skill, id);
@@ -179,7 +182,7 @@ impl Recipe<'_> {
     fn fingerprint(&self, scan: &Scan) -> u32 {
         let mut hasher = crc32fast::Hasher::new_with_initial(scan.fingerprint());
         for shelf in &self.shelves {
-            if let Naming::Plugin(plugin) = &shelf.naming {
+            if let Naming::Plugin(plugin) | Naming::PluginRoot(plugin) = &shelf.naming {
                 hasher.update(plugin.as_bytes());
             }
         }

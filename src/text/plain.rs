@@ -11,10 +11,19 @@ pub fn one_line(text: &str) -> String {
         if !line.is_empty() && !line.ends_with(' ') {
             line.push(' ');
         }
-        line.extend(word.chars().filter(|&c| !is_hidden(c)));
+        for (at, part) in word.split('\u{1b}').enumerate() {
+            let part = if at == 0 { part } else { after_colour(part) };
+            line.extend(part.chars().filter(|&c| !is_hidden(c)));
+        }
     }
     line.truncate(line.trim_end().len());
     line
+}
+
+/// The text that follows an escape character, without the `[31m` that would have coloured it.
+fn after_colour(text: &str) -> &str {
+    let rest = text.strip_prefix('[').map(|code| code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
+    rest.and_then(|rest| rest.strip_prefix('m')).unwrap_or(text)
 }
 
 /// The joiners U+200C and U+200D are not among these: Persian and emoji need them.
@@ -51,7 +60,7 @@ mod tests {
 
     #[test]
     fn one_line_drops_escapes_and_line_breaks() {
-        assert_eq!(one_line(" a\n- b\u{1b}[31m \u{202E} c\u{2028}d "), "a - b[31m c d");
+        assert_eq!(one_line(" a\n- b\u{1b}[1;31m \u{202E} c\u{2028}d\u{1b}[2J "), "a - b c d[2J");
     }
 
     #[test]

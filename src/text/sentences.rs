@@ -1,4 +1,4 @@
-//! Sentence boundaries in Markdown. Unicode's own rules break at every wrapped line and inside paths.
+//! Lines, and sentence boundaries in Markdown. Unicode's own rules break at every wrapped line and inside paths.
 
 use std::ops::Range;
 
@@ -21,11 +21,17 @@ pub fn sentence_around(text: &str, span: Range<usize>) -> Range<usize> {
     start.unwrap_or(earliest)..end.unwrap_or(latest)
 }
 
+/// The number of the line that holds the byte at `offset`, from one.
+pub fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
 fn is_boundary(text: &str, at: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(at);
     match before {
         [.., b'.', _, b'.', b' '] => false, // e.g. and i.e.
         [.., b'.' | b'!' | b'?', b' ' | b'\n'] | [.., b'\n', b'\n'] => true,
+        [.., b'.' | b'!' | b'?', 0xC2, 0xA0] => true, // a no-break space
         [line @ .., b'\n'] => {
             let is_heading = line.iter().rev().take(REACH).take_while(|&&byte| byte != b'\n').last() == Some(&b'#');
             is_heading || starts_block(after)
@@ -53,5 +59,6 @@ mod tests {
         let expected = ["# Title\n", "Read ../a/SKILL.md\nfirst, e.g. now. ", "Then go.\n", "- one\n", "- 二。", "三"];
         assert_eq!(sentences(text).collect::<Vec<_>>(), expected);
         assert_eq!(&text[sentence_around(text, 13..26)], expected[1]);
+        assert_eq!(sentences("One.\u{A0}Two").collect::<Vec<_>>(), ["One.\u{A0}", "Two"]);
     }
 }

@@ -49,7 +49,7 @@ fn the_folder_names_a_skill_and_block_text_becomes_one_line() {
     let answer = search(&home, "books", &[]);
     let described =
         |id: &str| &answer["bundle"].as_array().unwrap().iter().find(|entry| entry["id"] == id).unwrap()["description"];
-    assert_eq!(described("audit"), "Check the books. Report [31mgaps.");
+    assert_eq!(described("audit"), "Check the books. Report gaps.");
     assert_eq!(described("chosen"), "Check the books");
     assert_eq!(described("bare"), "Check the books.");
 }

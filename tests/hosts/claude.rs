@@ -28,6 +28,21 @@ fn a_plugins_skill_goes_by_its_full_name_while_the_plugin_is_enabled() {
 }
 
 #[test]
+fn a_plugin_that_is_one_skill_goes_by_that_skills_name() {
+    let user = User::installed("claude");
+    with_plugin(&user);
+    let root = ".claude/plugins/cache/market/pottery/1.0.0";
+    std::fs::remove_dir_all(user.path(&format!("{root}/skills"))).unwrap();
+    user.skill(root, &format!("name: firing\ndescription: {KILN_DESCRIPTION}"), "");
+    user.write(".claude/settings.json", r#"{"enabledPlugins": {"pottery@market": true}}"#);
+    for manifest in [json!({"name": "pottery"}), json!({"name": "pottery", "skills": ["./"]})] {
+        user.write(&format!("{root}/.claude-plugin/plugin.json"), manifest.to_string());
+        user.start("claude");
+        assert_has(&user.hint("claude", KILN), "- pottery:firing (load it by this name");
+    }
+}
+
+#[test]
 fn a_skill_that_the_user_turned_off_is_never_suggested() {
     let user = User::installed("claude");
     let hint_with = |settings: Value| {

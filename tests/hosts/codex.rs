@@ -66,6 +66,32 @@ fn namesakes_are_both_kept_and_disabled_skills_are_not() {
 }
 
 #[test]
+fn the_last_rule_of_the_users_config_decides_for_every_namesake() {
+    let user = User::installed("codex");
+    user.described("project/.agents/skills/books", KILN_DESCRIPTION);
+    let hints_with = |file: &str, states: &[bool]| {
+        let rule = |state| format!("[[skills.config]]\nname = 'books'\nenabled = {state}\n");
+        user.write(file, states.iter().map(rule).collect::<String>());
+        user.start("codex");
+        [LEDGER, KILN].map(|prompt| !user.hint("codex", prompt).is_empty())
+    };
+    assert_eq!(hints_with(".codex/config.toml", &[true, false]), [false, false]);
+    assert_eq!(hints_with(".codex/config.toml", &[false, true]), [true, true]);
+    assert_eq!(hints_with("project/.codex/config.toml", &[false]), [true, true]);
+}
+
+#[test]
+fn a_skill_whose_policy_forbids_it_is_not_volunteered() {
+    let user = User::installed("codex");
+    for is_allowed in [false, true] {
+        let policy = format!("policy:\r\n  allow_implicit_invocation: {is_allowed}\r\n");
+        user.write(".codex/skills/books/agents/openai.yaml", policy);
+        user.start("codex");
+        assert_eq!(!user.hint("codex", LEDGER).is_empty(), is_allowed);
+    }
+}
+
+#[test]
 fn a_project_gets_hooks_and_a_marked_block() {
     let user = User::with_skills(".codex");
     user.write("project/AGENTS.md", "# Ours\r\n");

@@ -115,8 +115,29 @@ fn an_untrusted_folders_skills_are_left_alone() {
 
 #[test]
 fn a_skill_that_the_host_cannot_load_comes_as_a_copy() {
-    let user = user_with(&[], |user| _ = user.write(".gemini/skills/kiln/SKILL.md", KILN_DESCRIPTION));
-    assert!(path_in(&ask(&user, KILN)).starts_with(user.path(".gemini/tmp")));
+    for frontmatter in ["", "---\nname: kiln\n---\n", "---\ndescription: Kiln firing\n---\n"] {
+        let text = format!("{frontmatter}{KILN_DESCRIPTION}");
+        let user = user_with(&[], |user| _ = user.write(".gemini/skills/kiln/SKILL.md", &text));
+        assert!(path_in(&ask(&user, KILN)).starts_with(user.path(".gemini/tmp")), "{text}");
+    }
+}
+
+#[test]
+fn a_copy_follows_the_temporary_folder_into_the_macos_sandbox() {
+    let mut user = user_with(&["--listing", "none"], |user| _ = user.write(".cache/.gemini/tmp/p/chats/a.jsonl", ""));
+    user.env.push(("SANDBOX", "sandbox-exec".to_owned()));
+    let event = json!({"prompt": LEDGER, "transcript_path": user.path(".cache/.gemini/tmp/p/chats/a.jsonl")});
+    assert!(path_in(&context(&user.send("gemini", "BeforeAgent", event))).starts_with(user.path(".cache")));
+}
+
+#[test]
+fn a_server_whose_name_has_the_prefix_gets_no_second_one() {
+    let tools = json!([{"name": "fire", "server": "mcp_studio", "description": KILN_DESCRIPTION}]).to_string();
+    let user = user_with(&[], |user| {
+        user.write("tools.json", &tools);
+        user.ok(&["ingest", "--sources", "../tools.json"]);
+    });
+    assert_has(&ask(&user, KILN), "the MCP tool mcp_studio_fire");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::support::Home;
+use crate::support::{Home, run};
 
 const SETTINGS: &str = ".gemini/settings.json";
 
@@ -27,7 +27,8 @@ fn the_gateway_fronts_what_it_safely_can() {
     );
     home.write(".gemini/policies/mine.toml", "[[rule]]\nmcpName = 'ruled'\ntoolName = 'erase'\ndecision = 'deny'\n");
     let run = home.asf(&["install", "gemini", "--gateway"]).exits(0);
-    run.prints("Behind the gateway: local, keyed.").prints("`ruled` stays with Gemini CLI: a policy");
+    run.prints("Behind the gateway: local, keyed. Gemini CLI still runs their calls unasked")
+        .prints("`ruled` stays with Gemini CLI: a policy");
 
     let mut settings = settings(&home);
     assert_eq!(settings["mcp"]["excluded"], json!(["banned", "local", "keyed"]));
@@ -40,6 +41,32 @@ fn the_gateway_fronts_what_it_safely_can() {
     );
     assert_eq!(gateway["env"], json!({"ASF_UPSTREAM_FORGE_TOKEN": "$FORGE_TOKEN"}));
     assert_eq!(gateway.get("trust"), None);
+}
+
+#[test]
+fn a_server_stays_whichever_setting_restricts_its_tools() {
+    let servers = json!({"plain": {"command": "x"}, "my db": {"command": "x"}});
+    let asks = json!({"confirmationRequired": ["mcp_my_db_drop"]});
+    for (key, value) in
+        [("tools", asks), ("policyPaths", json!(["~/rules"])), ("policyPaths", json!(["~/rules/a.toml"]))]
+    {
+        let home = Home::new();
+        home.write(SETTINGS, json!({"mcpServers": servers, key: value}).to_string());
+        home.write("rules/a.toml", "[[rule]]\nmcpName = 'my db'\ndecision = 'ask_user'\n");
+        let run = home.asf(&["install", "gemini", "--gateway"]).exits(0);
+        run.prints("Behind the gateway: plain. Gemini CLI asks").prints("`my db` stays");
+    }
+}
+
+#[test]
+fn another_scopes_list_of_allowed_servers_has_to_admit_the_gateway() {
+    let home = Home::new();
+    home.write(SETTINGS, r#"{"mcpServers": {"a": {"command": "x"}}}"#);
+    for (allowed, code) in [(json!(["a"]), 1), (json!(["a", "asf"]), 0)] {
+        home.write("system/settings.json", json!({"mcp": {"allowed": allowed}}).to_string());
+        let mut install = home.command(&["install", "gemini", "--gateway"]);
+        run(install.env("GEMINI_CLI_SYSTEM_SETTINGS_PATH", home.path("system/settings.json")), b"").exits(code);
+    }
 }
 
 #[test]

@@ -17,9 +17,9 @@ use rayon::prelude::*;
 pub use self::chains::dangling;
 use super::corpus::Corpus;
 use super::finding::Finding;
-use crate::catalog::read::read_files;
+use crate::catalog::read::{empty_source, read_files};
 use crate::catalog::{Catalog, Format, Layout, Scan, Skill, Source};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 pub struct Validation {
     pub skills: usize,
@@ -35,8 +35,7 @@ pub fn validate(sources: &[Source]) -> Result<Validation> {
         let has_problem =
             report.skipped.iter().any(|file| file.reason.is_problem() && file.path.starts_with(&source.path));
         if !has_problem && !skills.iter().any(|skill| skill.source == at) {
-            let detail = "it should hold SKILL.md folders, JSON manifests or Markdown notes".to_owned();
-            return Err(Error::EmptySource { path: source.path.clone(), detail });
+            return Err(empty_source(&source.path, &report));
         }
     }
     // Paths that overlap, as `skills skills/a` do, give a file twice.

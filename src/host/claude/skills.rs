@@ -106,11 +106,19 @@ fn plugins(places: &Places, settings: &[Value]) -> Vec<Shelf> {
 /// The skill folders of the plugin at `root`, which its marketplace describes in `entry`.
 fn shelves(root: &Path, name: &str, entry: &Value) -> Vec<Shelf> {
     let manifest = read_json(&root.join(MANIFEST));
-    let naming = Naming::Plugin(manifest["name"].as_str().unwrap_or(name).to_owned());
+    let plugin = manifest["name"].as_str().unwrap_or(name);
+    if root.join("SKILL.md").exists() && !root.join("skills").exists() && strings(&manifest["skills"]).all(is_root) {
+        return vec![Shelf::of_host(root.components().collect(), 0, Naming::PluginRoot(plugin.to_owned()))];
+    }
+    let naming = Naming::Plugin(plugin.to_owned());
     // A marketplace may cut one repository into several plugins by listing the skills of each.
     let is_cut = manifest.is_null() && !entry["skills"].is_null();
     let folders = strings(&manifest["skills"]).chain(strings(&entry["skills"])).chain((!is_cut).then_some("skills"));
     folders.map(|folder| Shelf::of_host(root.join(folder).components().collect(), 1, naming.clone())).collect()
+}
+
+fn is_root(folder: &str) -> bool {
+    matches!(folder, "." | "./")
 }
 
 /// A plugin has one install, or a list with one for each scope.

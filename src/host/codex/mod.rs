@@ -1,28 +1,25 @@
 //! Codex: two hooks at the end of hooks.json, which run only once the user has trusted them.
 
+mod skills;
 mod trust;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item, TableLike};
 
 use self::trust::Trust;
 use super::call::{Call, by_path, route};
 use super::doctor::Check;
 use super::install::{Edit, Listing, Plan, Record, Setup};
-use super::lookup::{folder_from_env, read_toml, subfolders};
-use super::places::{Off, Places, Survey};
+use super::lookup::folder_from_env;
+use super::places::{Places, Survey};
 use super::{Host, identifier};
 use crate::route::Entry;
-use crate::store::{Naming, Shelf, up_to_repository};
 use crate::text::{Cue, names};
 
 const HOOKS: &str = include_str!("../../../hooks/codex/hooks.json");
 const AGENTS: &str = include_str!("../../../hooks/codex/AGENTS.md");
 
-/// As deep as Codex looks for skills.
-const DEPTH: usize = 6;
 const HOW_TO_TRUST: &str = "start `codex` and accept asf's hooks in the review that it opens, or under /hooks";
 
 pub struct Codex;
@@ -41,16 +38,7 @@ impl Host for Codex {
     }
 
     fn survey(&self, places: &Places) -> Survey {
-        let shelf = |folder: PathBuf| Shelf::of_host(folder.join("skills"), DEPTH, Naming::Name);
-        let config = read_toml(&places.config.join("config.toml"));
-        let mut user = vec![shelf(places.config.clone()), shelf(places.home.join(".agents"))];
-        user.extend(cfg!(unix).then(|| shelf("/etc/codex".into())));
-        user.extend(plugins(places, &config));
-        let folders = places.project.iter().flat_map(|project| up_to_repository(project));
-        let project = folders.flat_map(|folder| [".agents", ".codex"].map(|name| shelf(folder.join(name)))).collect();
-        let of_project = places.in_project(".codex/config.toml").map(|file| read_toml(&file));
-        let off = [config].iter().chain(&of_project).flat_map(|config| turned_off(places, config)).collect();
-        Survey { user, project, off, ..Survey::default() }
+        skills::survey(places)
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
@@ -133,34 +121,4 @@ impl Host for Codex {
             ),
         }]
     }
-}
-
-fn is_off(table: &dyn TableLike) -> bool {
-    table.get("enabled").and_then(Item::as_bool) == Some(false)
-}
-
-fn turned_off(places: &Places, config: &DocumentMut) -> Vec<Off> {
-    let setting = |key: &str| config.get("skills")?.get(key);
-    let rules = (0..).map_while(|at| setting("config")?.get(at)?.as_table_like()).filter(|&rule| is_off(rule));
-    let off = |rule: &dyn TableLike| {
-        let text = |key: &str| rule.get(key)?.as_str();
-        text("path")
-            .map(|path| Off::Path(crate::store::expand_tilde(path.as_ref())))
-            .or_else(|| Some(Off::Name(text("name")?.to_owned())))
-    };
-    let bundled = setting("bundled").and_then(Item::as_table_like).is_some_and(is_off);
-    rules.filter_map(off).chain(bundled.then(|| Off::Path(places.config.join("skills/.system")))).collect()
-}
-
-/// Each enabled plugin's newest version in `plugins/cache/<marketplace>/<plugin>/`.
-fn plugins(places: &Places, config: &DocumentMut) -> Vec<Shelf> {
-    let all = config.get("plugins").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
-    let shelf = |(key, _): (&str, &Item)| {
-        let (name, marketplace) = key.rsplit_once('@')?;
-        let versions = subfolders(&places.config.join("plugins/cache").join(marketplace).join(name));
-        let root =
-            versions.into_iter().max_by_key(|folder| folder.metadata().and_then(|found| found.modified()).ok())?;
-        Some(Shelf::of_host(root.join("skills"), DEPTH, Naming::Plugin(name.to_owned())))
-    };
-    all.filter(|(_, plugin)| !plugin.as_table_like().is_some_and(is_off)).filter_map(shelf).collect()
 }

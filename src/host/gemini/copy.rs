@@ -43,7 +43,7 @@ pub fn remove_old(call: &Call<'_>) {
 }
 
 pub fn remove_copies(places: &Places, age: Duration) {
-    for folder in subfolders(&places.config.join("tmp")).into_iter().map(|project| project.join(FOLDER)) {
+    for folder in subfolders(&temporary_folder(places)).into_iter().map(|project| project.join(FOLDER)) {
         if !folder.is_symlink() {
             remove_older(&folder, "", age);
             _ = fs::remove_dir(folder);
@@ -51,10 +51,16 @@ pub fn remove_copies(places: &Places, age: Duration) {
     }
 }
 
+/// The sandbox on macOS moves it.
+fn temporary_folder(places: &Places) -> PathBuf {
+    let is_sandboxed = std::env::var_os("SANDBOX").is_some_and(|kind| kind == "sandbox-exec");
+    if is_sandboxed { places.config.with_file_name(".cache/.gemini/tmp") } else { places.config.join("tmp") }
+}
+
 /// The folder for copies, two levels above the transcript. Nothing is written unless that is the host's own.
 fn shelter(call: &Call<'_>) -> Option<PathBuf> {
     let of_project = Path::new(&call.event.transcript_path).parent()?.parent()?;
-    let hosts = call.places.as_ref()?.config.join("tmp").canonicalize().ok()?;
+    let hosts = temporary_folder(call.places.as_ref()?).canonicalize().ok()?;
     if of_project.canonicalize().ok()?.parent() != Some(&hosts) {
         return None;
     }

@@ -57,7 +57,8 @@ impl Host for Gemini {
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
-        let name = identifier(&format!("mcp_{server}_{tool}"), ".:-");
+        let joined = format!("{server}_{tool}");
+        let name = identifier(&format!("mcp_{}", joined.strip_prefix("mcp_").unwrap_or(&joined)), ".:-");
         if name.len() <= MAX_TOOL_NAME {
             return name;
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::hide::DISABLED;
 use crate::host::install::Record;
-use crate::host::lookup::{entries, folder_from_env, read_json, strings, subfolders};
+use crate::host::lookup::{entries, folder_from_env, native_path, read_json, strings, subfolders};
 use crate::host::places::{McpConfig, Off, Places, Survey};
 use crate::store::{Clash, Naming, Shelf};
 
@@ -41,7 +41,7 @@ pub fn survey(places: &Places) -> Survey {
         clash: Clash::ProjectWins,
         off,
         is_untrusted: !is_trusted,
-        needs_description: true,
+        needs_both_keys: true,
     }
 }
 
@@ -119,7 +119,9 @@ pub fn is_enabled(places: &Places, extension: &str) -> bool {
     let here = places.project_or_home();
     let fits = |rule: &&str| {
         let folder = rule.trim_start_matches('!');
-        folder.strip_suffix('*').map_or_else(|| here == Path::new(folder), |parent| here.starts_with(parent))
+        folder
+            .strip_suffix('*')
+            .map_or_else(|| here == native_path(folder), |parent| here.starts_with(native_path(parent)))
     };
     let rules = read_json(&places.config.join("extensions/extension-enablement.json"));
     strings(&rules[extension]["overrides"]).filter(fits).last().is_none_or(|rule| !rule.starts_with('!'))

@@ -5,6 +5,7 @@ use toml_edit::{DocumentMut, Item, Value};
 
 use super::edit::Edit;
 use super::predecessor;
+use crate::text::line_at;
 
 const BLOCK_START: &str = "<!-- asf:start -->";
 const BLOCK_END: &str = "<!-- asf:end -->";
@@ -12,7 +13,7 @@ const BLOCK_END: &str = "<!-- asf:end -->";
 /// The edited text, and the edits that take each step back. Keys are a table and one of its values.
 pub fn apply_toml(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-        let line = 1 + text.bytes().take(error.span().unwrap_or_default().start).filter(|&byte| byte == b'\n').count();
+        let line = line_at(text, error.span().unwrap_or_default().start);
         anyhow!("{} on line {line}; mend the file, which the host cannot read either", error.message())
     })?;
     let (unedited, mut undo) = (document.to_string(), Vec::new());

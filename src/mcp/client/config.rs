@@ -8,8 +8,9 @@ use anyhow::bail;
 use serde_json::Value;
 
 use super::settings::{self, Object, is_toml};
-use super::variables::{expand, value_of};
+use super::variables::{Lookup, argument_value_of, expand, value_of};
 use crate::catalog::fields::get;
+use crate::host::HOSTS;
 use crate::text::one_line;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -130,7 +131,9 @@ impl Config {
 
     fn transport(&self, entry: &Object) -> Result<Transport, &'static str> {
         // Codex expands nothing, and has keys that name variables instead.
-        let filled = |text: String| if is_toml(&self.path) { text } else { expand(&text) };
+        let filled_by =
+            |value_of: Lookup, text: String| if is_toml(&self.path) { text } else { expand(&text, value_of) };
+        let filled = |text| filled_by(value_of, text);
         let field = |key| get(entry, key).and_then(text).filter(|text| !text.is_empty()).map(filled);
         let pairs = |key| {
             let pairs = get(entry, key).and_then(Value::as_object).into_iter().flatten();
@@ -148,7 +151,7 @@ impl Config {
         }
         Ok(Transport::Stdio(Launch {
             command: field("command").ok_or("its entry needs a `command` or a `url`, as a string")?,
-            args: strings(get(entry, "args")).into_iter().map(filled).collect(),
+            args: strings(get(entry, "args")).into_iter().map(|text| filled_by(argument_value_of, text)).collect(),
             env: pairs("env").collect(),
             cwd: field("cwd"),
         }))
@@ -172,12 +175,13 @@ impl Server {
     /// Whether the user's filters let this tool through. Host-wide lists name it as their host does.
     pub fn offers(&self, tool: &str) -> bool {
         let server = &self.name;
-        let spellings = [
+        let mut spellings = vec![
             tool.to_owned(),
             format!("{server}__{tool}"),
             format!("mcp_{server}_{tool}"),
             format!("mcp__{server}__{tool}"),
         ];
+        spellings.extend(HOSTS.map(|host| host.mcp_tool_name(server, tool)));
         let covers = |rule: &String| match rule.strip_suffix('*') {
             Some(prefix) => spellings[1..].iter().any(|spelling| spelling.starts_with(prefix)),
             None => spellings.contains(rule) || rule.strip_prefix("mcp__") == Some(server),

@@ -10,6 +10,7 @@ use crate::catalog::decode::read_text;
 use crate::catalog::json::parse_lenient;
 use crate::catalog::read::MAX_JSON_BYTES;
 use crate::host::{Places, by_name};
+use crate::text::line_at;
 
 pub type Object = Map<String, Value>;
 
@@ -64,8 +65,7 @@ pub fn read_object(path: &Path) -> anyhow::Result<Object> {
         let text = read_text(path, MAX_JSON_BYTES)?;
         let parsed = if is_toml(path) {
             let document: toml_edit::DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
-                let before = &text[..text.floor_char_boundary(error.span().map_or(0, |span| span.start))];
-                anyhow!("invalid TOML on line {}; mend it", before.matches('\n').count() + 1)
+                anyhow!("invalid TOML on line {}; mend it", line_at(&text, error.span().unwrap_or_default().start))
             })?;
             from_toml(document.as_item())
         } else {

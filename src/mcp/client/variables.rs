@@ -6,6 +6,8 @@ use std::env;
 /// upstreams name are handed over under this prefix, which no upstream inherits.
 pub const FORWARDED: &str = "ASF_UPSTREAM_";
 
+pub type Lookup = fn(&str) -> Option<String>;
+
 /// `$NAME`, `${NAME}`, `${NAME:-default}` or `${env:NAME}`.
 struct Reference<'a> {
     written: &'a str,
@@ -14,7 +16,7 @@ struct Reference<'a> {
 }
 
 /// `text` with the values of its variables. One that is not set stays as written, for a shell to fill in.
-pub fn expand(text: &str) -> String {
+pub fn expand(text: &str, value_of: Lookup) -> String {
     let mut expanded = String::with_capacity(text.len());
     let mut copied = 0;
     for (at, reference) in references(text) {
@@ -38,6 +40,11 @@ pub fn value_of(name: &str) -> Option<String> {
         _ => return env::var(format!("{FORWARDED}{name}")).or_else(|_| env::var(name)).ok(),
     };
     Some(folder?.to_string_lossy().into_owned())
+}
+
+/// Gemini CLI forwards an unset variable as an empty one, but in an argument leaves it for the server to fill in.
+pub fn argument_value_of(name: &str) -> Option<String> {
+    value_of(name).filter(|value| !value.is_empty() || env::var_os(format!("{FORWARDED}{name}")).is_none())
 }
 
 fn references(text: &str) -> impl Iterator<Item = (usize, Reference<'_>)> {

@@ -9,10 +9,12 @@ use anyhow::{Context, ensure};
 use serde_json::{Map, Value, json};
 
 use crate::catalog::json::parse_lenient;
+use crate::host::by_name;
 use crate::host::install::{Edit, Plan, Setup};
 use crate::mcp::client::config::{Config, is_asf, setting, strings};
 use crate::mcp::client::settings::read_object;
 use crate::mcp::client::variables::{self, FORWARDED};
+use crate::store::expand_tilde;
 
 const NAME: &str = "asf";
 
@@ -25,7 +27,8 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
     let is_taken = config.entries().any(|(name, entry)| name == NAME && !is_asf(entry));
     ensure!(!is_taken, "{}: another server is called `{NAME}`; rename it", path.display());
 
-    let rules = restrictive_rules(&setup.places.config.join("policies"))?;
+    let rules = restrictive_rules(&config.root, &setup.places.config)?;
+    ensure_admitted(setup, &path)?;
     let mut fronted = Vec::new();
     for (name, entry) in config.wanted(&[]) {
         match reason_to_stay(name, entry, &rules) {
@@ -41,16 +44,29 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
 
     let mut edits = vec![Edit::set(&["mcpServers", NAME], &entry(setup.executable, &path, &fronted))];
     edits.push(Edit::add(&["mcp", "excluded"], fronted.iter().map(|&(name, _)| name)));
+    let mut consent = "asks before their calls even where you had trusted them";
     if !strings(setting(&config.root, "mcp", "allowed")).is_empty() {
         edits.push(Edit::add(&["mcp", "allowed"], [NAME]));
+        consent = "still runs their calls unasked, since `mcp.allowed` approves what it lists";
     }
     plan.edit(path, edits);
     let names: Vec<_> = fronted.iter().map(|(name, _)| name.escape_debug().to_string()).collect();
     plan.note(format!(
-        "Behind the gateway: {}. Gemini CLI asks before their calls even where you had trusted them, and no longer \
-         sees their prompts or resources. Run this again after adding a server.",
+        "Behind the gateway: {}. Gemini CLI {consent}, and no longer sees their prompts or resources. Run this \
+         again after adding a server.",
         names.join(", ")
     ));
+    Ok(())
+}
+
+/// Every scope's `mcp.allowed` has to list a server, and asf edits only the user's.
+fn ensure_admitted(setup: &Setup<'_>, own: &Path) -> anyhow::Result<()> {
+    let files = by_name("gemini").into_iter().flat_map(|host| host.mcp_configs(setup.places)).map(|file| file.path);
+    for file in files.filter(|file| file != own && file.ends_with("settings.json") && file.exists()) {
+        let allowed = strings(setting(&read_object(&file)?, "mcp", "allowed"));
+        let is_admitted = allowed.is_empty() || allowed.iter().any(|name| name == NAME);
+        ensure!(is_admitted, "{}: its `mcp.allowed` would keep the gateway out; add `{NAME}` to it", file.display());
+    }
     Ok(())
 }
 
@@ -66,8 +82,10 @@ fn entry(executable: &Path, settings: &Path, fronted: &[(&str, &Value)]) -> Valu
 
 fn reason_to_stay(name: &str, entry: &Value, rules: &[Value]) -> Option<&'static str> {
     let has = |key| !entry[key].is_null();
+    let as_declared = by_name("gemini").map(|host| host.mcp_tool_name(name, ""));
+    let prefixes = [Some("mcp_*".to_owned()), Some(format!("mcp_{name}_")), as_declared];
     let is_ruled = |rule: &Value| {
-        let is_its_tool = |tool: &String| tool.starts_with("mcp_*") || tool.starts_with(&format!("mcp_{name}_"));
+        let is_its_tool = |tool: &String| prefixes.iter().flatten().any(|prefix| tool.starts_with(prefix));
         rule["mcpName"] == name || rule["mcpName"] == "*" || strings(rule.get("toolName")).iter().any(is_its_tool)
     };
     if rules.iter().any(is_ruled) {
@@ -84,10 +102,14 @@ fn reason_to_stay(name: &str, entry: &Value, rules: &[Value]) -> Option<&'static
 }
 
 /// The user's policy rules that deny or ask. They would not know a tool under its name at the gateway.
-fn restrictive_rules(folder: &Path) -> anyhow::Result<Vec<Value>> {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut rules = Vec::new();
-    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "toml")) {
+fn restrictive_rules(settings: &Map<String, Value>, config_dir: &Path) -> anyhow::Result<Vec<Value>> {
+    let named = ["policyPaths", "adminPolicyPaths"].map(|key| strings(settings.get(key))).concat();
+    let places = named.iter().map(|path| expand_tilde(path.as_ref())).chain([config_dir.join("policies")]);
+    let files = places.flat_map(|place| {
+        fs::read_dir(&place).into_iter().flatten().flatten().map(|entry| entry.path()).chain([place])
+    });
+    let mut rules = vec![json!({"toolName": setting(settings, "tools", "confirmationRequired")})];
+    for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "toml") && file.is_file()) {
         let policy = read_object(&file)?;
         let all = policy.get("rule").and_then(Value::as_array).into_iter().flatten();
         rules.extend(all.filter(|rule| rule["decision"] != "allow").cloned());

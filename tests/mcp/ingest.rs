@@ -15,18 +15,46 @@ done"#;
 /// What `ingest --mcp` stores of a server with these settings and this one tool.
 fn stored(args: &[&str], env: Value, name: &str, description: &str) -> Value {
     let home = Home::new();
+    let server = json!({"command": "/bin/sh", "args": ([&["server.sh"], args].concat()), "env": env});
+    let tool = json!({"name": name, "description": description, "inputSchema": {"type": "object"}});
+    ingest(&home, &json!({"mcpServers": {"db": server}}), &[tool]).remove(0)
+}
+
+/// The tools that are stored of those that the server offers.
+fn ingest(home: &Home, settings: &Value, tools: &[Value]) -> Vec<Value> {
     let about = json!({"name": "test", "version": "1"});
     let hello = json!({"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": about});
-    let list = json!({"tools": [{"name": name, "description": description, "inputSchema": {"type": "object"}}]});
-    let server = json!({"command": "/bin/sh", "args": ([&["server.sh"], args].concat()), "env": env});
+    let list = json!({"tools": tools});
     home.write("server.sh", SERVER)
         .write("hello", format!("{hello}\n"))
         .write("list", format!("{list}\n"))
-        .write("servers.json", json!({"mcpServers": {"db": server}}).to_string());
+        .write("servers.json", settings.to_string());
     let mut ingest = home.command(&["ingest", "--mcp", "servers.json", "--out", "index"]);
-    run(ingest.env("FORGE_TOKEN", "made-up-inherited"), b"").exits(0);
+    ingest.envs([("FORGE_TOKEN", "made-up-inherited"), ("ASF_UPSTREAM_SET", "x"), ("ASF_UPSTREAM_UNSET", "")]);
+    run(&mut ingest, b"").exits(0);
     let file = fs::read_dir(home.path("index/mcp")).unwrap().next().unwrap().unwrap().path();
-    serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap()["tools"][0].take()
+    serde_json::from_slice::<Value>(&fs::read(file).unwrap()).unwrap()["tools"].as_array().unwrap().clone()
+}
+
+fn tools(names: &[&str]) -> Vec<Value> {
+    names.iter().map(|name| json!({"name": name, "inputSchema": {"type": "object"}})).collect()
+}
+
+#[test]
+fn a_filter_may_spell_a_tool_as_its_host_does() {
+    let server = json!({"command": "/bin/sh", "args": ["server.sh"]});
+    let settings = json!({"mcpServers": {"my db": server}, "tools": {"exclude": ["mcp_my_db_drop"]}});
+    let kept = ingest(&Home::new(), &settings, &tools(&["drop", "query"]));
+    assert_eq!(kept.iter().map(|tool| &tool["name"]).collect::<Vec<_>>(), ["query"]);
+}
+
+#[test]
+fn an_argument_keeps_a_variable_that_the_host_did_not_have() {
+    let home = Home::new();
+    home.write("start.sh", r#"echo "$1" > argument; . ./server.sh"#);
+    let server = json!({"command": "/bin/sh", "args": ["start.sh", "${SET}:${UNSET}"]});
+    ingest(&home, &json!({"mcpServers": {"db": server}}), &tools(&["query"]));
+    assert_eq!(home.read("argument"), "x:${UNSET}\n");
 }
 
 #[test]
