@@ -30,7 +30,8 @@ pub fn configure(out: &Path) -> io::Result<()> {
     for library in LIBRARIES {
         fs::write(scripts.join(format!("lib{library}.so")), ARCHIVES)?;
     }
-    let args = ["-static-pie".to_owned(), format!("-L{}", scripts.display())];
+    // At a fixed address, because relocating the executable writes to 175 pages at every start.
+    let args = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
     if works(&args, out)? {
         args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bins={arg}"));
     } else {

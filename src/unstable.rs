@@ -1,12 +1,13 @@
-//! Entry points for the generators and benchmarks in this repository. Nothing here is a promise.
+//! Entry points for the generators, benchmarks and fuzzers in this repository. Nothing here is a promise.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::Result;
-use crate::catalog::{Catalog, Scan, Source};
-use crate::index::searchable;
+use crate::catalog::{Catalog, Report, Scan, Source, decode, markdown};
+use crate::index::{Index, compile, searchable};
 use crate::route::{Query, Router, Sensitivity};
+pub use crate::text::one_line;
 use crate::text::{analyze, background, is_unspaced};
 
 /// A skill with this many terms of an unspaced script counts as written in one.
@@ -47,6 +48,19 @@ pub fn searchable_texts(folder: &Path) -> Result<Vec<[String; 3]>> {
         [name.into_owned(), [description, labels, parameters].concat(), body.into_owned()]
     };
     Ok(read(folder)?.skills.iter().map(texts).collect())
+}
+
+/// The index of a SKILL.md and a note that both hold these bytes, unless they are not text.
+pub fn index_markdown(bytes: &[u8]) -> Option<Index> {
+    let (text, mut report) = (decode::decode(bytes.to_vec()).ok()?, Report::default());
+    let skill = markdown::read_skill("skill/SKILL.md".as_ref(), &text, &mut report);
+    let note = markdown::read_note("note.md".as_ref(), &text, &mut report).skill;
+    compile(Catalog::new(Vec::new(), vec![skill, note], report), 0).ok()
+}
+
+/// An index as the hook opens it, without the checksum.
+pub fn unverified_index(bytes: Vec<u8>) -> Option<Index> {
+    Index::unverified(bytes).ok()
 }
 
 fn read(folder: &Path) -> Result<Catalog> {

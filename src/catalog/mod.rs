@@ -10,7 +10,7 @@ mod identity;
 pub mod json;
 mod links;
 mod manifest;
-mod markdown;
+pub mod markdown;
 pub mod read;
 mod report;
 pub mod resolve;

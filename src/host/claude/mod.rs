@@ -2,6 +2,7 @@
 
 mod listing;
 mod skills;
+mod trim;
 
 use std::env;
 use std::path::{Path, PathBuf};
