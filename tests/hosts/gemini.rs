@@ -196,7 +196,8 @@ fn the_hidden_names_come_again_after_a_compression_or_a_clear() {
 fn a_skill_file_that_links_elsewhere_is_copied_only_from_its_namesake() {
     for (target, is_copied) in [("dotfiles/SKILL.md", true), ("dotfiles/private", false)] {
         let user = user_with(&[], |user| {
-            user.write(target, KILN_DESCRIPTION).write(".gemini/skills/kiln/notes", "");
+            user.write(target, format!("---\ndescription: {KILN_DESCRIPTION}\n---\n"));
+            user.write(".gemini/skills/kiln/notes", "");
             symlink(user.path(target), user.path(".gemini/skills/kiln/SKILL.md")).unwrap();
         });
         assert_eq!(path_in(&ask(&user, KILN)).starts_with(user.path(".gemini/tmp")), is_copied);
