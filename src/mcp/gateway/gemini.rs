@@ -108,7 +108,7 @@ fn restrictive_rules(settings: &Map<String, Value>, config_dir: &Path) -> anyhow
     let files = places.flat_map(|place| {
         fs::read_dir(&place).into_iter().flatten().flatten().map(|entry| entry.path()).chain([place])
     });
-    let mut rules = vec![json!({"toolName": setting(settings, "tools", "confirmationRequired")})];
+    let mut rules = vec![json!({"toolName": setting(settings, "tools", "confirmationrequired")})];
     for file in files.filter(|file| file.extension().is_some_and(|extension| extension == "toml") && file.is_file()) {
         let policy = read_object(&file)?;
         let all = policy.get("rule").and_then(Value::as_array).into_iter().flatten();
