@@ -12,7 +12,7 @@ cargo build --release --locked
 cargo build --release --manifest-path eval/bench/Cargo.toml --target-dir "$work"
 [ -d "$work/venv" ] || python3 -m venv "$work/venv"
 "$work/venv/bin/pip" install --quiet bm25s==0.3.17 PyStemmer==3.1.0 ratel-ai==0.12.0
-for input in prompts pool 150000; do
+for input in prompts pool 3917 39170 150000; do
   [ -e "$work/$input" ] || eval/prepare.py "$data" "$input" "$work/$input"
 done
 
@@ -20,3 +20,5 @@ done
 "$bench" texts "$work/pool" > "$work/texts"
 "$work/venv/bin/python" eval/python_peers.py "$asf" "$work/pool" "$work/texts" "$work/prompts"
 "$bench" large "$asf" "$work/150000" "$work/prompts"
+eval/growth.py "$asf" "$work/3917" "$work/39170"
+node eval/gateway_latency.mjs "$asf"

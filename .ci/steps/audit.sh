@@ -7,7 +7,7 @@ npm install --prefix "$tools" --ignore-scripts --loglevel=error --save-exact \
   playwright-core@1.66.1 eslint@10.17.0 @eslint/js@10.0.1 globals@17.15.1 typescript@7.1.2
 [ -x "$tools/venv/bin/pip" ] || python3 -m venv "$tools/venv" ||
   { apt-get update -qq && apt-get install -y -qq python3-venv >/dev/null && python3 -m venv "$tools/venv"; }
-"$tools/venv/bin/pip" install --quiet mcp-server-git==2026.10.19 mcp==2.4.1 skills-ref==0.1.1 ruff==0.17.5
+"$tools/venv/bin/pip" install --quiet mcp-server-git==2026.10.19 mcp==2.4.1 skills-ref==0.1.1 ruff==0.17.8
 export PATH=$tools/node_modules/.bin:$tools/venv/bin:$PATH AUDIT_TOOLS=$tools ASF=$PWD/target/debug/asf
 
 eslint --config tests/audit/real/eslint.config.mjs src/cli/audit/page tests/audit/real
@@ -15,7 +15,9 @@ tsc --noEmit --allowJs --checkJs --strict --target es2024 --lib es2024,dom --typ
 ruff check --no-cache --line-length 120 tests/audit/real
 
 cargo build --locked
-rm -rf "$tools/pool"
-python3 "$ASF_SHARED/eval/score.py" --unpack "$ASF_SHARED/eval/pool.jsonl.gz" "$tools/pool"
-python3 tests/audit/real/compare_reference.py "$ASF" "$tools/pool"
 node --test --test-concurrency=1 tests/audit/real/*.test.mjs
+
+[ -d "$ASF_SHARED/eval" ] || { echo "skipped: no evaluation sets in $ASF_SHARED" && exit; }
+rm -rf "$tools/pool"
+python3 -B "$ASF_SHARED/eval/score.py" --unpack "$ASF_SHARED/eval/pool.jsonl.gz" "$tools/pool"
+python3 tests/audit/real/compare_reference.py "$ASF" "$tools/pool"

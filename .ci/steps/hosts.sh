@@ -10,6 +10,7 @@ modules=$tools/node_modules
 NODE_PATH=$modules "$modules/.bin/eslint" --config tests/hosts/eslint.config.mjs hooks tests/hosts
 "$modules/.bin/tsc" --noEmit --allowJs --checkJs --strict --target es2024 --types "" hooks/claude/listing.js
 
+[ -d "$ASF_SHARED/hosts/rig" ] || { echo "skipped: no rig and no skills in $ASF_SHARED" && exit; }
 rm -rf "$tools/pool"
 python3 - "$ASF_SHARED/eval/pool.jsonl.gz" "$tools/first-300.jsonl.gz" <<'PYTHON'
 import gzip, itertools, sys

@@ -9,6 +9,10 @@ use super::fields::{Fields, get};
 use super::report::{Report, Skip};
 use super::skill::Skill;
 
+/// For one file. Parsed, tiny values take a hundred times their size, so they are counted first.
+const MAX_OBJECTS: usize = 1_000_000;
+const MAX_VALUES: usize = 10_000_000;
+
 const LENIENT: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -78,6 +82,11 @@ fn to_skills(path: &Path, entries: Vec<Value>, report: &mut Report) -> Vec<Skill
 
 /// The entries of a file as written, out of whatever wraps them.
 pub fn parse(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
+    let count = |byte| memchr::memchr_iter(byte, text.as_bytes()).count();
+    if count(b'{') > MAX_OBJECTS || count(b',') > MAX_VALUES {
+        report.skip(path, Skip::Invalid, format_args!("over {MAX_OBJECTS} objects or {MAX_VALUES} values; split it"));
+        return Vec::new();
+    }
     let problems_before = report.skipped.len();
     let mut entries = Vec::new();
     match parse_lenient(text) {

@@ -173,7 +173,7 @@ fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
         checks.push(Check::warning(format!("and {more} more were skipped"), "`asf ingest --verbose` lists them"));
     }
     if routing.router.layers().all(Index::is_empty) {
-        let remedy = "add skills there, or run `asf ingest --sources PATH`";
+        let remedy = "add skills there, or run `asf ingest --add PATH`";
         checks.push(Check::warning(format!("there are no skills in {}'s folders", host.title()), remedy));
     }
     let manual: Vec<&str> = routing.skills().filter(|skill| skill.is_manual_only).map(|skill| skill.id).collect();

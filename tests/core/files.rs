@@ -73,18 +73,6 @@ fn every_spelling_of_a_trigger_is_searched() {
 }
 
 #[test]
-fn hostile_yaml_and_json_are_refused_without_harm() {
-    let home = Home::new();
-    let levels = (1..30).map(|level| format!("k{level}: &a{level} [*a{0}, *a{0}, *a{0}, *a{0}]\n", level - 1));
-    home.skill("skills/aliases", &format!("description: Laughs\nk0: &a0 x\n{}", levels.collect::<String>()), "");
-    home.skill("skills/nested", &format!("description: Depth\nk: {}", "[".repeat(100_000)), "");
-    home.write("skills/deep.json", "[".repeat(100_000)).write("skills/huge/SKILL.md", vec![b'a'; (8 << 20) + 1]);
-    home.write("skills/binary/SKILL.md", (0..=255).cycle().take(4000).map(|byte: u8| byte & 0x0F).collect::<Vec<_>>());
-    let run = ingest(&home).exits(0).prints("Indexed 2 skills").says("deep.json: invalid");
-    run.says("larger than the limit of 8 MiB").says("a binary file");
-}
-
-#[test]
 fn an_encoding_that_cannot_be_read_is_named() {
     let home = Home::new();
     home.write("skills/gbk/SKILL.md", b"---\ndescription: Reports \xD6\xDC\xB1\xA8\n---\n");

@@ -7,10 +7,13 @@ mod eval;
 mod files;
 mod graph;
 mod index;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manifests;
 mod properties;
 mod query;
 mod ranking;
+mod readme;
 mod scan;
 
 use serde_json::Value;

@@ -59,16 +59,3 @@ fn misuse_exits_with_two() {
     }
     home.asf(&["query", "x", "--index-dir", "nowhere"]).exits(1).says("asf ingest");
 }
-
-#[test]
-fn a_huge_prompt_is_routed_on_its_opening_and_its_close() {
-    let home = with_manifests(
-        json!([{"id": "a", "description": "ledger"}, {"id": "b", "description": "zeppelin"}, {"id": "c", "description": "walrus"}]),
-    );
-    let filler = "lorem ipsum ".repeat(100_000);
-    let line = json!({"query": format!("ledger {filler} walrus {filler} zeppelin")}).to_string();
-    let answer = home.asf_with_input(&["query", "--batch", "--search", "--sources", "skills"], line).exits(0).json();
-    let mut found = ids(&answer, "ranking");
-    found.sort_unstable();
-    assert_eq!(found, ["a", "b"]);
-}

@@ -118,10 +118,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     writeln!(out, "Indexed {} for {}.", count(skills, "skill"), host.title())?;
     print_changes(&mut out, &prepared, "Its files are up to date; nothing changed.")?;
     if skills == 0 {
-        writeln!(
-            out,
-            "Skills that you add are found at the next start; `asf ingest --sources PATH` adds other folders."
-        )?;
+        writeln!(out, "Skills that you add are found at the next start; `asf ingest --add PATH` adds other folders.")?;
     }
     prepared.notes.iter().try_for_each(|note| writeln!(out, "{note}"))?;
     if !prepared.changes.is_empty() {

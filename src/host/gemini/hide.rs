@@ -42,7 +42,9 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
         Listing::Full => false,
         Listing::Names | Listing::None => !hidden.is_empty(),
     };
-    if !hides {
+    if !hides && kilobytes == 0 {
+        return plan.note("The listing is small, and untouched.");
+    } else if !hides {
         return plan.note(format!(
             "The listing is untouched; `--listing names` would take about {kilobytes} KB out of every request."
         ));

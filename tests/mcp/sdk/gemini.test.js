@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { Home, beside, names } from "./support.js";
 
 const RIG = `${process.env.ASF_SHARED}/hosts/rig`;
+const skip = !fs.existsSync(RIG) && `no rig in ${RIG}`;
 
 /** The requests that the model got, as text, when it replies with `script`. */
 function gemini(home, script, ...args) {
@@ -24,7 +25,7 @@ const declared = (request) => names(JSON.parse(request).tools[0].functionDeclara
 const lastResult = (request) => JSON.stringify(JSON.parse(request).contents.at(-1));
 const YOLO = ["--", "--approval-mode", "yolo"];
 
-test("behind the gateway 200 tools leave the request, and are still found and called", (t) => {
+test("behind the gateway 200 tools leave the request, and are still found and called", { skip }, (t) => {
   const home = new Home(t);
   const big = { command: "python3", args: [`${RIG}/fixtures.py`, "mcp", "200"], trust: true };
   home.write(".gemini/settings.json", { mcpServers: { big } });
@@ -53,7 +54,7 @@ test("behind the gateway 200 tools leave the request, and are still found and ca
   assert.equal(home.read(".gemini/settings.json"), settings);
 });
 
-test("a secret that the host hides from its servers still reaches the one that names it", (t) => {
+test("a secret that the host hides from its servers still reaches the one that names it", { skip }, (t) => {
   const home = new Home(t);
   home.write(".gemini/settings.json", { mcpServers: { fix: home.fixture("good", { env: { API_TOKEN: "$FORGE_TOKEN" } }) } });
   home.asf(["install", "gemini", "--gateway"]);

@@ -1,0 +1,75 @@
+//! Input past a limit is refused within a cap on memory and processor time, and the rest is still indexed.
+
+use std::fs::File;
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{ASF, Home, Run, ids, run};
+use crate::with_manifests;
+
+/// Runs asf with 256 MiB of data and 20 seconds of processor time, which no load on the machine uses up.
+fn capped(home: &Home, args: &[&str], input: &str) -> Run {
+    let mut shell = Command::new("/bin/sh");
+    shell.args(["-c", r#"ulimit -d 262144 && ulimit -t 20 && exec "$0" "$@""#, ASF]).args(args);
+    shell.env_clear().env("HOME", home.root()).env("RAYON_NUM_THREADS", "2").current_dir(home.root());
+    run(&mut shell, input.as_bytes()).exits(0)
+}
+
+fn ingest(home: &Home) -> Run {
+    capped(home, &["ingest", "skills", "--out", "index"], "")
+}
+
+fn with_one_skill() -> Home {
+    with_manifests(json!([{"id": "a", "description": "ledger"}]))
+}
+
+#[test]
+fn yaml_that_would_explode_is_read_key_by_key() {
+    let home = Home::new();
+    let levels = (1..30).map(|level| format!("k{level}: &a{level} [*a{0}, *a{0}, *a{0}, *a{0}]\n", level - 1));
+    home.skill("skills/aliases", &format!("description: Laughs\nk0: &a0 x\n{}", levels.collect::<String>()), "");
+    home.skill("skills/nested", &format!("description: Depth\nk: {}", "[".repeat(100_000)), "");
+    ingest(&home)
+        .prints("Indexed 2 skills")
+        .says("aliases/SKILL.md:4: invalid YAML")
+        .says("nested/SKILL.md:3: invalid");
+}
+
+#[test]
+fn a_file_that_is_too_large_is_not_read() {
+    let home = with_one_skill();
+    for file in ["skills/huge/SKILL.md", "skills/huge.json"] {
+        File::create(home.write(file, "").path(file)).unwrap().set_len(1 << 32).unwrap();
+    }
+    ingest(&home).prints("Indexed 1 skill").says("the limit of 8 MiB; split it").says("the limit of 256 MiB; split it");
+}
+
+#[test]
+fn json_that_is_too_deep_or_holds_too_much_is_skipped() {
+    let home = with_one_skill();
+    home.write("skills/deep.json", "[".repeat(100_000));
+    home.write("skills/many.jsonl", "{\"id\":\"b\"}\n".repeat(1_100_000));
+    home.write("skills/long.json", format!("[{}0]", "0,".repeat(11_000_000)));
+    let run = ingest(&home).prints("Indexed 1 skill").says("deep.json: invalid");
+    run.says("many.jsonl: invalid: over 1000000 objects").says("long.json: invalid: over");
+}
+
+#[test]
+fn a_binary_file_is_skipped() {
+    let home = with_one_skill();
+    home.write("skills/binary/SKILL.md", (0..16).cycle().take(4000).collect::<Vec<u8>>());
+    ingest(&home).prints("Indexed 1 skill").says("a binary file");
+}
+
+#[test]
+fn a_huge_prompt_is_routed_on_its_opening_and_its_close() {
+    let skills = ["ledger", "zeppelin", "walrus"].map(|word| json!({"id": &word[..1], "description": word}));
+    let filler = "lorem ipsum ".repeat(1_000_000);
+    let line = json!({"query": format!("ledger {filler} walrus {filler} zeppelin")}).to_string();
+    let query = ["query", "--batch", "--search", "--sources", "skills"];
+    let answer = capped(&with_manifests(json!(skills)), &query, &line).json();
+    let mut found = ids(&answer, "ranking");
+    found.sort_unstable();
+    assert_eq!(found, ["l", "z"]);
+}
