@@ -31,13 +31,26 @@ pub fn configure(out: &Path) -> io::Result<()> {
         fs::write(scripts.join(format!("lib{library}.so")), ARCHIVES)?;
     }
     // At a fixed address, because relocating the executable writes to 175 pages at every start.
-    let args = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
-    if works(&args, out)? {
-        args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bins={arg}"));
-    } else {
-        println!("cargo::warning=linking dynamically, which slows the hook; install your system's static glibc");
+    let fixed = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
+    let order = out.join("order.ld");
+    fs::write(&order, order_script())?;
+    // Not every linker takes that script.
+    for args in [&[&fixed[..], &[format!("-T{}", order.display())]].concat(), &fixed[..]] {
+        if works(args, out)? {
+            args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bins={arg}"));
+            return Ok(());
+        }
     }
+    println!("cargo::warning=linking dynamically, which slows the hook; install your system's static glibc");
     Ok(())
+}
+
+/// Puts the functions that a hook runs side by side, which saves it a quarter of its page faults. A name that
+/// has gone stale matches nothing, and costs only that.
+fn order_script() -> String {
+    let names = include_str!("hook-functions.txt").lines().filter(|line| !line.starts_with('#'));
+    let sections: String = names.map(|name| format!(".text.{name}* .text.unlikely.{name}*\n")).collect();
+    format!("SECTIONS {{ .text.hook : {{ *({sections}) }} }} INSERT AFTER .text;\n")
 }
 
 /// Links and runs a program that unwinds, as the hook has to. Some systems have no static glibc.

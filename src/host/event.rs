@@ -1,9 +1,8 @@
 //! A host's event, as it arrives on stdin.
 
-use std::fmt;
 use std::io::{ErrorKind, Read};
 
-use serde::de::{IgnoredAny, Visitor};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
@@ -59,7 +58,11 @@ impl Event {
             filled += count;
             let bytes = buffer[..filled].strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&buffer[..filled]);
             if count == 0 || bytes.trim_ascii_end().ends_with(b"}") {
-                match Self::deserialize(&mut serde_json::Deserializer::from_slice(bytes)) {
+                let parse = |bytes: &[u8]| Self::deserialize(&mut serde_json::Deserializer::from_slice(bytes));
+                let retry = |error: serde_json::Error| {
+                    if error.is_eof() { Err(error) } else { parse(mended(bytes).as_bytes()) }
+                };
+                match parse(bytes).or_else(retry) {
                     Err(error) if error.is_eof() && count > 0 => {}
                     parsed => return parsed.ok(),
                 }
@@ -82,27 +85,39 @@ impl Event {
     }
 }
 
-/// A string or null. It is read as bytes because JavaScript hosts send half an emoji as a lone surrogate.
+/// A string or null.
 fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
-    struct Lossy;
-    impl<'de> Visitor<'de> for Lossy {
-        type Value = String;
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
 
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a string")
-        }
-
-        fn visit_none<E>(self) -> Result<String, E> {
-            Ok(String::new())
-        }
-
-        fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<String, D::Error> {
-            deserializer.deserialize_bytes(self)
-        }
-
-        fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-            Ok(String::from_utf8_lossy(bytes).into_owned())
-        }
+/// `json` with U+FFFD for what is not Unicode. A JavaScript host sends half an emoji as a lone surrogate.
+fn mended(json: &[u8]) -> String {
+    let json = String::from_utf8_lossy(json);
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), &*json);
+    while let Some(at) = rest.find('\\') {
+        let escape = &rest[at..];
+        let (length, is_lone) = match (unit(escape), escape.get(6..).and_then(unit)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, false),
+            (Some(unit), _) => (6, (0xD800..=0xDFFF).contains(&unit)),
+            (None, _) => (escape.ceil_char_boundary(2), false),
+        };
+        mended.extend([&rest[..at], if is_lone { "\u{FFFD}" } else { &escape[..length] }]);
+        rest = &escape[length..];
     }
-    deserializer.deserialize_option(Lossy)
+    mended + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_not_unicode_is_replaced_wherever_it_stands() {
+        let half = r#"\ud83d \\ud83d \ud83d\ude00 \ude00\n"#;
+        let json = format!(r#"{{"hook_event_name": "x", "tool_input": ["{half}"], "prompt": "{half}"#);
+        let event = Event::read(&[json.as_bytes(), b"\xFF\"}"].concat()[..]).unwrap();
+        assert_eq!(event.tool_input[0], "\u{FFFD} \\ud83d 😀 \u{FFFD}\n");
+        assert_eq!(event.prompt, "\u{FFFD} \\ud83d 😀 \u{FFFD}\n\u{FFFD}");
+    }
 }

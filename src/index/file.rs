@@ -14,6 +14,11 @@ use crate::error::{Error, IndexFault, Result};
 /// The index's name inside its folder.
 pub const FILE_NAME: &str = "index.asf";
 
+/// Linux caches a file in pieces as large as its writes, and maps a whole piece when one byte is read. That saves
+/// the hook page faults on a small index, and would make it map a hundred megabytes of a large one.
+const WRITTEN_AT_ONCE: usize = 16 << 20;
+const PIECE: usize = 64 << 10;
+
 impl Index {
     /// Maps the index in the folder `dir`, and checks its checksum. Where the folder holds only the Node
     /// tool's `_index.json`, that is compiled in memory.
@@ -45,7 +50,9 @@ impl Index {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         let mut file = builder.prefix(".index-").tempfile_in(dir).map_err(Error::at(dir))?;
-        file.write_all(self.as_bytes()).and_then(|()| file.as_file().sync_data()).map_err(Error::at(&path))?;
+        let piece = if self.as_bytes().len() <= WRITTEN_AT_ONCE { WRITTEN_AT_ONCE } else { PIECE };
+        let written = self.as_bytes().chunks(piece).try_for_each(|piece| file.write_all(piece));
+        written.and_then(|()| file.as_file().sync_data()).map_err(Error::at(&path))?;
         file.persist(&path).map_err(|error| Error::at(&path)(error.error))?;
         Ok(())
     }

@@ -17,7 +17,7 @@ fn capped(home: &Home, args: &[&str], input: &str) -> Run {
 }
 
 fn ingest(home: &Home) -> Run {
-    capped(home, &["ingest", "skills", "--out", "index"], "")
+    capped(home, &["ingest", "skills", "--out", "index", "--verbose"], "")
 }
 
 fn with_one_skill() -> Home {
