@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Scores the router with each signal switched off in turn, and prints the changes as a Markdown table."""
+"""Scores the router at each sensitivity, then with each signal switched off in turn. Prints Markdown tables."""
 
 import json
 import re
 from pathlib import Path
 
-from harness import Harness, Row
+from harness import Engine, Harness, Row
 
 COLUMNS = [
     *(("skills", metric) for metric in ("hit@1", "recall@5", "delivered", "off-topic")),
@@ -53,21 +53,42 @@ def ablations() -> dict[str, Row]:
     }
 
 
+def without_expanding(answer: Row) -> Row:
+    matches = [entry for entry in answer["bundle"] if entry["reason"] == "match"]
+    ids = {entry["id"] for entry in matches}
+    return answer | {"bundle": matches, "plan": [step for step in answer["plan"] if step["id"] in ids]}
+
+
+def without_planning(answer: Row) -> Row:
+    return answer | {"plan": answer["bundle"]}
+
+
 def main() -> None:
     harness = Harness(__doc__)
 
-    def means(tuning: Row) -> list[float]:
-        report = harness.scorer.score(harness.engine(tuning), harness.data)
+    def means(engine: Engine) -> list[float]:
+        report = harness.scorer.score(engine, harness.data)
         return [report[suite]["mean"][metric] for suite, metric in COLUMNS]
 
     def show(*cells: str) -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
-    whole = means({})
+    costs = ("delivered", "bundle size", "silent", "off-topic")
+    show("`sensitivity`", *costs)
+    show(*["---"] * (len(costs) + 1))
+    for name, needed in zip(("quiet", "normal", "eager"), fitted()["needed"], strict=True):
+        mean = harness.scorer.score(harness.engine({"needed": [needed] * 3}), harness.data)["skills"]["mean"]
+        show(f"`{name}`", *(f"{mean[metric]:.1f}" for metric in costs))
+    print()
+
+    whole = means(harness.engine({}))
     show("Without", *(f"{suite} {metric}" for suite, metric in COLUMNS))
     show(*["---"] * (len(COLUMNS) + 1))
-    for name, tuning in ablations().items():
-        changes = [mean - base for mean, base in zip(means(tuning), whole, strict=True)]
+    engines = {name: harness.engine(tuning) for name, tuning in ablations().items()}
+    engines["All of stage 3"] = harness.engine({}, without_expanding)
+    engines["All of stage 4"] = harness.engine({}, without_planning)
+    for name, engine in engines.items():
+        changes = [mean - base for mean, base in zip(means(engine), whole, strict=True)]
         show(name, *(f"{change:+.1f}" if abs(change) >= 0.05 else "" for change in changes))
 
 

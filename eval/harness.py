@@ -30,14 +30,14 @@ class Harness:
         sys.path.insert(0, str(args.data))
         self.scorer: Any = importlib.import_module("score")
 
-    def engine(self, tuning: Row) -> Engine:
+    def engine(self, tuning: Row, alter: Callable[[Row], Row] = dict) -> Engine:
         def route(catalog: list[Row], queries: list[Row]) -> list[Row]:
             with tempfile.TemporaryDirectory() as home:
                 self.scorer.write_catalog(catalog, Path(home))
                 tasks = "".join(json.dumps(query["query"]) + "\n" for query in queries)
                 env = {"HOME": home, "ASF_TUNING": json.dumps(tuning)}
                 output = subprocess.check_output([self.binary, home], input=tasks, env=env, text=True)
-            answers = [json.loads(line) for line in output.split("\n") if line]
+            answers = [alter(json.loads(line)) for line in output.split("\n") if line]
             lists = ("ranking", "bundle", "plan")
             return [answer | {key: [item["id"] for item in answer[key]] for key in lists} for answer in answers]
 

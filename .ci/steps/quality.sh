@@ -1,10 +1,12 @@
-# Lints the scripts and benchmarks in eval/, and fails if routing falls below its targets on the public sets.
+# Lints the scripts and benchmarks in eval/ and the fuzz targets, and fails if routing falls below its targets on the public sets.
 tools=$ASF_TOOLS/quality
 [ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 numpy==2.2.6
 (cd eval && "$tools/bin/ruff" check --no-cache . && "$tools/bin/mypy" --cache-dir "$tools/mypy" ./*.py)
-cargo fmt --check --manifest-path eval/bench/Cargo.toml
-cargo clippy --manifest-path eval/bench/Cargo.toml --target-dir target -- -D warnings
+for crate in eval/bench fuzz; do
+  cargo fmt --check --manifest-path $crate/Cargo.toml
+  cargo clippy --manifest-path $crate/Cargo.toml --target-dir target -- -D warnings
+done
 
 if [ ! -f "$ASF_SHARED/eval/score.py" ]; then
   echo "skipped: no evaluation sets in $ASF_SHARED"

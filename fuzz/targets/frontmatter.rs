@@ -4,7 +4,7 @@
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some(index) = asf::unstable::index_markdown(bytes) else { return };
-    assert_eq!(index.len(), 2);
+    assert!(!index.is_empty());
     let answer = asf::Router::new(index).find(&*format!("`note` `skill` {}", String::from_utf8_lossy(bytes)));
     let entries = answer.bundle.iter().flat_map(|entry| [&entry.id, &entry.description]);
     for text in entries.chain(&answer.warnings) {

@@ -51,7 +51,7 @@ impl Index {
     }
 
     /// Checks the header and the bounds alone, which touches one page. Damage elsewhere gives wrong
-    /// answers or a panic.
+    /// answers, or in an fst a panic.
     pub(crate) fn unverified(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, IndexFault> {
         let all = bytes.as_ref();
         let (header, _) =
@@ -114,7 +114,7 @@ impl Index {
 
     /// The skill that answers to a [`name_key`](crate::text::name_key).
     pub(crate) fn named(&self, key: &str) -> Option<usize> {
-        self.look_up(Section::Names, key)
+        self.look_up(Section::Names, key).filter(|&skill| skill < self.len())
     }
 
     /// The skill with exactly this id.
@@ -147,6 +147,7 @@ impl Index {
             .unwrap_or_default()
             .iter()
             .map(|stored| (stored.target.get() as usize, stored.edge()))
+            .filter(|&(target, _)| target < self.len())
     }
 
     pub(crate) fn card(&self, skill: usize) -> Card<'_> {

@@ -53,7 +53,9 @@ pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recall
     for &(term, list) in &lists {
         let (weight, scores) = (((terms.terms[term].weight / unit) as u32).max(1), &mut scores[list.first_skill..]);
         for posting in list.postings {
-            scores[posting.skill()] += weight * posting.hit().steps();
+            // Only a damaged index names a skill that it lacks, or one skill so often that the sum wraps.
+            let Some(score) = scores.get_mut(posting.skill()) else { continue };
+            *score = score.wrapping_add(weight * posting.hit().steps()) & !MARK;
         }
     }
     let mut kept = best(&scores);
@@ -76,7 +78,8 @@ pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recall
     for &(term, list) in &lists {
         let (marks, column) = (&scores[list.first_skill..], &mut hits[term..]);
         for posting in list.postings {
-            column[marks[posting.skill()].saturating_sub(MARK) as usize] = posting.hit();
+            let Some(mark) = marks.get(posting.skill()) else { continue };
+            column[mark.saturating_sub(MARK) as usize] = posting.hit();
         }
     }
     Recalled { candidates, earned: earned(&hits, terms), hits, terms: width }

@@ -21,6 +21,25 @@ fn any_damage_is_refused() {
     }
 }
 
+/// The hook skips the checksum, which is mended here instead. An fst may panic on damage; nothing else may.
+#[test]
+fn damage_behind_a_right_checksum_is_routed_over() {
+    let good = include_bytes!("fixtures/format-1.asf");
+    let end_of = |section: usize| u64::from_le_bytes(good[20 + 8 * section..][..8].try_into().unwrap()) as usize;
+    let route = |mut bytes: Vec<u8>| {
+        let checksum = crc32fast::hash(&bytes[20..]);
+        bytes[16..20].copy_from_slice(&checksum.to_le_bytes());
+        asf::Router::new(Index::from_bytes(bytes).unwrap()).find("`ledger`: reconcile january").ranking
+    };
+    for (at, flip) in (end_of(2)..good.len()).flat_map(|at| [(at, 0x01), (at, 0xF0)]) {
+        assert!(route([&good[..at], &[good[at] ^ flip], &good[at + 1..]].concat()).len() <= 3);
+    }
+    // With the facts cut out, no skill is left for the names and the postings to lead to.
+    let mut emptied = good.to_vec();
+    emptied.copy_within(20 + 8 * 3..20 + 8 * 4, 20 + 8 * 4);
+    assert!(route(emptied).is_empty());
+}
+
 #[test]
 fn a_later_format_is_told_from_damage() {
     let mut bytes = starter();
