@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::Result;
 use crate::catalog::{Catalog, Report, Scan, Source, decode, markdown};
-use crate::index::{Index, compile, searchable};
+use crate::index::{Index, searchable};
 use crate::route::{Query, Router, Sensitivity};
 pub use crate::text::one_line;
 use crate::text::{analyze, background, is_unspaced};
@@ -50,12 +50,18 @@ pub fn searchable_texts(folder: &Path) -> Result<Vec<[String; 3]>> {
     Ok(read(folder)?.skills.iter().map(texts).collect())
 }
 
-/// The index of a SKILL.md and a note that both hold these bytes, unless they are not text.
-pub fn index_markdown(bytes: &[u8]) -> Option<Index> {
-    let (text, mut report) = (decode::decode(bytes.to_vec()).ok()?, Report::default());
+/// The names, descriptions and links that these bytes give as a SKILL.md and as a note.
+pub fn read_markdown(bytes: &[u8]) -> Vec<String> {
+    let (text, mut report) = (decode::decode(bytes.to_vec()).unwrap_or_default(), Report::default());
     let skill = markdown::read_skill("skill/SKILL.md".as_ref(), &text, &mut report);
     let note = markdown::read_note("note.md".as_ref(), &text, &mut report).skill;
-    compile(Catalog::new(Vec::new(), vec![skill, note], report), 0).ok()
+    let mut texts = Vec::new();
+    for skill in [skill, note] {
+        texts.extend(skill.names().map(str::to_owned));
+        texts.extend(skill.relations().flat_map(|link| [link.target, link.sentence]));
+        texts.push(skill.manifest.description);
+    }
+    texts
 }
 
 /// An index as the hook opens it, without the checksum.

@@ -1,14 +1,31 @@
 //! Reads a text file as people save it: any common encoding, any line ends.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 /// The text of a regular file of at most `limit` bytes, with `\n` line ends.
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     decode(read_bytes(path, limit)?)
+}
+
+/// The lines of a stream, each as soon as it has arrived. Only UTF-16 is read to its end first.
+pub fn lines(mut input: impl BufRead) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+    let mut whole = Vec::new();
+    if marked_encoding(input.fill_buf()?).is_some_and(|encoding| encoding != UTF_8) {
+        input.read_to_end(&mut whole)?;
+    }
+    let chunks = io::Cursor::new(decode(whole)?).chain(input).split(b'\n');
+    Ok(chunks.flat_map(|chunk| match chunk {
+        Ok(bytes) => {
+            let text = decode_damaged(&bytes);
+            let lines = text.trim_start_matches('\u{FEFF}').trim_end_matches('\r').split('\r');
+            lines.map(|line| Ok(line.to_owned())).collect()
+        }
+        Err(error) => vec![Err(error)],
+    }))
 }
 
 pub(super) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {

@@ -294,6 +294,7 @@ fn tier_named(name: &str) -> Option<Tier> {
 }
 
 fn is_true(flag: &str) -> bool {
+    let flag = flag.split([' ', ',', ';']).next().unwrap_or(flag);
     ["true", "yes", "on", "1"].iter().any(|word| flag.eq_ignore_ascii_case(word))
 }
 

@@ -12,6 +12,9 @@ use super::scan::Source;
 use super::skill::{Format, Skill};
 use crate::text::one_line;
 
+/// Of the skills with one name, description and body, only this many can have copies.
+const MAX_COMPARED: usize = 16;
+
 /// Earlier skills take precedence. The result is sorted by id, which is how ties break everywhere else.
 pub fn settle(skills: Vec<Skill>, sources: &[Source], report: &mut Report) -> Vec<Skill> {
     let mut skills = without_copies(skills, report);
@@ -51,12 +54,13 @@ fn without_copies(skills: Vec<Skill>, report: &mut Report) -> Vec<Skill> {
         let labels = (written_id, &manifest.name, &manifest.server, &manifest.version);
         let content = FixedState::default().hash_one((labels, &manifest.description, &skill.body));
         let alike = by_content.entry(content).or_default();
-        if let Some(&original) = alike.iter().find(|&&at| is_copy(&kept[at], &skill)) {
-            report.skip(
-                &skill.path,
-                Skip::Copy,
-                format_args!("the same as `{}` in {}", kept[original].id(), kept[original].path.display()),
-            );
+        if let Some(&original) = alike.iter().take(MAX_COMPARED).find(|&&at| is_copy(&kept[at], &skill)) {
+            let first = &kept[original];
+            // A file that two sources lead to is no copy.
+            if first.path != skill.path || first.source == skill.source {
+                let detail = format_args!("the same as `{}` in {}", first.id(), first.path.display());
+                report.skip(&skill.path, Skip::Copy, detail);
+            }
             if !kept[original].names().any(|name| name == skill.id()) {
                 kept[original].aliases.push(skill.manifest.id);
             }

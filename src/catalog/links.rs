@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
+use super::report::Flaw;
 use super::skill::{Format, Link, Origin, Relation};
 use crate::text::{one_line, sentence_around, words};
 
+/// For one file. Each link keeps its sentence, and so takes far more room than it does in the text.
+pub const MAX_LINKS: usize = 10_000;
 const SKILL_FILE: &str = "/SKILL.md";
 
 /// Wikilinks, links to notes and sibling folders, and paths to a SKILL.md. Code blocks hold none.
-pub fn find(body: &str, format: Format) -> Vec<Link> {
+pub fn find(body: &str, format: Format, flaws: &mut Vec<Flaw>) -> Vec<Link> {
     let mut found: Vec<(Range<usize>, String, Origin)> = Vec::new();
     let mut taken = Vec::new();
     for (event, span) in Parser::new_ext(body, Options::ENABLE_WIKILINKS).into_offset_iter() {
@@ -37,7 +40,11 @@ pub fn find(body: &str, format: Format) -> Vec<Link> {
         }
     }
     found.sort_by_key(|(span, ..)| span.start);
-    found.into_iter().map(|(span, target, origin)| link(body, span, target, origin)).collect()
+    if found.len() > MAX_LINKS {
+        let message = format!("over {MAX_LINKS} links, of which the later ones are left out; split the file");
+        flaws.push(Flaw { line: 1, rule: "too-many-links", message });
+    }
+    found.into_iter().take(MAX_LINKS).map(|(span, target, origin)| link(body, span, target, origin)).collect()
 }
 
 /// Whether a SKILL.md is worth parsing for [`find`]. Most have no link to another skill.
@@ -135,7 +142,11 @@ mod tests {
     use super::*;
 
     fn targets(body: &str, relation: Relation) -> Vec<String> {
-        find(body, Format::Note).into_iter().filter(|link| link.relation == relation).map(|link| link.target).collect()
+        find(body, Format::Note, &mut Vec::new())
+            .into_iter()
+            .filter(|link| link.relation == relation)
+            .map(|link| link.target)
+            .collect()
     }
 
     #[test]

@@ -49,7 +49,7 @@ pub fn read_skill(path: &Path, text: &str, report: &mut Report) -> Skill {
         document.flaws.push(Flaw { line: 1, rule, message });
     }
     if links::may_link_to_skill(document.body) {
-        skill.links.extend(links::find(document.body, Format::Folder));
+        skill.links.extend(links::find(document.body, Format::Folder, &mut document.flaws));
     }
     report.warn(path, document.flaws);
     skill
@@ -57,7 +57,7 @@ pub fn read_skill(path: &Path, text: &str, report: &mut Report) -> Skill {
 
 /// A note. Its id is its file name without `.md`.
 pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
-    let document = frontmatter::parse(text);
+    let mut document = frontmatter::parse(text);
     let keys = document.fields.unwrap_or_default();
     let fields = Fields::new(&keys);
     let mut skill = assemble(path, &fields, document.body, Format::Note);
@@ -70,7 +70,7 @@ pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
     if !is_described {
         skill.manifest.description = opening(document.body);
     }
-    let links = links::find(document.body, Format::Note);
+    let links = links::find(document.body, Format::Note, &mut document.flaws);
     if is_mostly_links(document.body, links.len())
         || fields.text(&["type"]).is_some_and(|kind| kind.eq_ignore_ascii_case("moc"))
     {

@@ -50,6 +50,7 @@ impl Catalog {
 
     /// Settles identity among `skills`, of which earlier ones take precedence.
     pub fn new(sources: Vec<Source>, skills: Vec<Skill>, mut report: Report) -> Self {
+        report.drop_repeats();
         let skills = identity::settle(skills, &sources, &mut report);
         Self { sources, skills, report }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// What reading a catalog met besides skills.
@@ -14,7 +15,7 @@ pub struct Report {
 }
 
 /// A file, or an entry of one, that was left out.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Skipped {
     #[serde(serialize_with = "lossy_path")]
     pub path: PathBuf,
@@ -24,7 +25,7 @@ pub struct Skipped {
 }
 
 /// Why something was left out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Skip {
     Unreadable,
@@ -35,7 +36,7 @@ pub enum Skip {
 }
 
 /// A flaw in a file that was indexed all the same.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Warning {
     #[serde(serialize_with = "lossy_path")]
     pub path: PathBuf,
@@ -62,6 +63,13 @@ impl Report {
         let located =
             |Flaw { line, rule, message }| Warning { path: path.to_owned(), line, rule: rule.to_owned(), message };
         self.warnings.extend(flaws.into_iter().map(located));
+    }
+
+    /// Sources may overlap, and so have a file read twice.
+    pub fn drop_repeats(&mut self) {
+        let (mut skipped, mut warnings) = (HashSet::default(), HashSet::default());
+        self.skipped.retain(|file| skipped.insert(file.clone()));
+        self.warnings.retain(|warning| warnings.insert(warning.clone()));
     }
 
     pub fn append(&mut self, other: Self) {
@@ -91,14 +99,19 @@ impl fmt::Display for Skip {
 
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}: {}", self.path.display(), self.reason, self.detail)
+        write_line(f, &format!("{}: {}: {}", self.path.display(), self.reason, self.detail))
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {}", self.path.display(), self.line, self.message)
+        write_line(f, &format!("{}:{}: {}", self.path.display(), self.line, self.message))
     }
+}
+
+/// A file name may hold a line break, and would then forge a line of the report.
+fn write_line(f: &mut fmt::Formatter<'_>, line: &str) -> fmt::Result {
+    f.write_str(&line.replace(char::is_control, "\u{FFFD}"))
 }
 
 /// serde refuses a path that is not UTF-8, and one odd file name must not fail a whole index.

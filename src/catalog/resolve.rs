@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::links::MAX_LINKS;
 use super::skill::{Link, Origin, Relation, Skill};
 use crate::text::{marked_names, name_key, one_line, sentence_around};
 
@@ -62,7 +63,7 @@ impl<'a> Resolver<'a> {
                 key.extend(
                     target.bytes().map(|byte| if byte == b'_' { '-' } else { byte.to_ascii_lowercase().into() }),
                 );
-                if self.by_key.get(&key).is_some_and(|namesakes| namesakes[..] != [from]) {
+                if links.len() < MAX_LINKS && self.by_key.get(&key).is_some_and(|namesakes| namesakes[..] != [from]) {
                     let sentence = one_line(&text[sentence_around(text, name.offset..name.offset + name.text.len())]);
                     links.push(Link { sentence, ..Link::new(target, Relation::Related, Origin::Inferred) });
                 }

@@ -10,7 +10,8 @@ use super::catalog_args::CatalogArgs;
 use super::print::{count, message};
 use crate::catalog::Report;
 use crate::eval::{self, Miss, Scores};
-use crate::route::{Query, Sensitivity};
+use crate::route::Sensitivity;
+use crate::store::{Routing, Settings};
 use crate::text::{one_line, shorten};
 
 /// Score a catalog against labelled prompts
@@ -25,9 +26,9 @@ pub struct Args {
     /// Exit 1 if a share is under this percentage: hit@1 (the default), recall@5, delivered, silent or kept_out
     #[arg(long, value_name = "[METRIC=]PERCENT", value_parser = minimum)]
     min: Vec<(&'static str, f64)>,
-    /// How sure asf has to be before it suggests anything
-    #[arg(long, value_enum, default_value_t)]
-    sensitivity: Sensitivity,
+    /// How sure asf has to be before it suggests anything [default: normal, or the config's]
+    #[arg(long, value_enum)]
+    sensitivity: Option<Sensitivity>,
     /// Score the first N prompts only
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -37,7 +38,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let router = args.catalog.open()?;
+    let Routing { router, view } = args.catalog.routing()?;
+    let sensitivity = args.sensitivity.unwrap_or(view.settings.sensitivity);
+    // A pin comes with every prompt, so it says nothing about any.
+    let settings = Settings { sensitivity, pin: Vec::new(), ..view.settings };
     let mut report = Report::default();
     let mut cases = match args.cases.as_deref() {
         Some(file) if Path::new(file).is_file() => eval::from_file(Path::new(file), &router)?,
@@ -55,11 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         !cases.is_empty(),
         "no prompts to score; pass a JSON Lines file of {{\"query\", \"gold\"}}, or give skills an evals/*.json of {{\"query\", \"should_trigger\"}}"
     );
-    let scores = eval::score(
-        &cases,
-        |task| router.find(Query::new(task).sensitivity(args.sensitivity)),
-        router.listing_tokens(),
-    );
+    let scores = eval::score(&cases, |task| router.find(settings.prompt(task)), router.listing_tokens());
     if args.json {
         writeln!(stdout(), "{}", serde_json::to_string(&scores)?)?;
     } else {

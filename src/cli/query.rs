@@ -1,13 +1,16 @@
 //! `asf query`.
 
-use std::io::{BufRead, Write, stdin, stdout};
+use std::io::{Write, stdin, stdout};
 use std::process::ExitCode;
 
-use serde::Deserialize;
+use serde_json::Value;
 
 use super::catalog_args::CatalogArgs;
 use super::print::{message, warn};
 use super::render;
+use crate::catalog::decode;
+use crate::catalog::fields::get;
+use crate::catalog::json::parse_lenient;
 use crate::export::ToolFormat;
 use crate::route::{Answer, Query, Router, Sensitivity};
 use crate::store::{Routing, Settings};
@@ -69,20 +72,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// A line that cannot be read gets an empty answer with an `error`, so that answers stay in step.
 fn batch(args: &Args, router: &Router, settings: &Settings) -> anyhow::Result<ExitCode> {
-    #[derive(Deserialize)]
-    struct Line {
-        query: String,
-    }
     let mut code = ExitCode::SUCCESS;
     let mut out = stdout().lock();
-    for (number, line) in (1..).zip(stdin().lock().split(b'\n')) {
-        let line = line?;
-        let line = String::from_utf8_lossy(&line);
-        let line = line.trim_start_matches('\u{FEFF}').trim();
-        match serde_json::from_str::<Line>(line) {
-            Ok(line) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(settings, &line.query)))?)?,
-            Err(_) if line.is_empty() => {}
-            Err(_) => {
+    for (number, line) in (1..).zip(decode::lines(stdin().lock())?) {
+        let row = parse_lenient(line?.trim_end().trim_end_matches(','));
+        match row.as_ref().ok().and_then(|row| get(row.as_object()?, "query")?.as_str()) {
+            Some(task) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(settings, task)))?)?,
+            None if row.as_ref().is_ok_and(Value::is_null) => {}
+            None => {
                 let error = format!("line {number} of stdin is not a JSON object with a \"query\" string");
                 message(format_args!("error: {error}"));
                 let mut answer = serde_json::to_value(Answer::default())?;

@@ -45,9 +45,11 @@ fn entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
 }
 
 fn step(out: &mut impl Write, number: usize, step: &Step) -> io::Result<()> {
+    // The flows are in the order of the steps that they come from.
+    let mut flows = step.takes.iter().peekable();
     let wait = |earlier: &String| {
-        let inputs: Vec<_> =
-            step.takes.iter().filter(|flow| flow.from == *earlier).map(|flow| flow.input.as_str()).collect();
+        let taken = std::iter::from_fn(|| flows.next_if(|flow| flow.from == *earlier));
+        let inputs: Vec<_> = taken.map(|flow| flow.input.as_str()).collect();
         if inputs.is_empty() { format!("after {earlier}") } else { format!("{} from {earlier}", inputs.join(", ")) }
     };
     let waits: Vec<_> = step.after.iter().map(wait).collect();

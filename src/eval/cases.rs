@@ -1,5 +1,6 @@
 //! Labelled prompts, from a file or from the examples that skills ship.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -69,9 +70,13 @@ pub fn from_examples(skills: impl Iterator<Item = Skill>, report: &mut Report) -
 fn case(row: &Value, router: &Router) -> anyhow::Result<Case> {
     let field = |key| get(row.as_object()?, key);
     let query = field("query").and_then(Value::as_str).context("no \"query\"; give the prompt as a string")?;
-    let gold = match field("gold").context("no \"gold\"; list the right skills' ids, or [] for silence")? {
-        Value::Array(ids) => &ids[..],
-        one => std::slice::from_ref(one),
+    let gold = field("gold").context("no \"gold\"; list the right skills' ids, or [] for silence")?;
+    let gold: Vec<Value> = match gold {
+        Value::Array(ids) => ids.iter().filter(|id| !id.is_null()).cloned().collect(),
+        Value::String(joined) if router.skill(joined).is_none() => {
+            joined.split(',').map(|id| id.trim().into()).collect()
+        }
+        one => vec![one.clone()],
     };
     let id_of = |name: &Value| {
         let skill = name.as_str().and_then(|name| router.skill(name));
@@ -84,7 +89,7 @@ fn case(row: &Value, router: &Router) -> anyhow::Result<Case> {
         }
         Ok(skill.manifest.id)
     };
-    let ids: Vec<String> = gold.iter().map(id_of).collect::<anyhow::Result<_>>()?;
+    let ids = Vec::from_iter(gold.iter().map(id_of).collect::<anyhow::Result<BTreeSet<String>>>()?);
     Ok(Case {
         query: query.to_owned(),
         expectation: if ids.is_empty() { Expectation::Silence } else { Expectation::Skills(ids) },

@@ -2,6 +2,7 @@
 
 mod compile;
 mod count;
+mod exclusion;
 mod file;
 mod format;
 mod invert;

@@ -4,17 +4,9 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
+use super::exclusion::without_exclusion;
 use crate::catalog::{Manifest, Skill};
 use crate::text::{name_key, sentences};
-
-/// What opens a clause on what a skill is not for.
-#[rustfmt::skip]
-const EXCLUSIONS: &[&str] = &[
-    "do not use", "don't use", "don’t use", "do not trigger", "do not activate", "do not invoke", "do not load", "never use",
-    "not for", "not intended for", "not meant for", "not suitable for", "not when", "not to be used", "when not to use",
-    "skip when", "skip if", "skip for", "does not cover", "does not handle", "does not apply",
-    "不适用", "不用于", "不要用于", "不负责",
-];
 
 #[derive(Clone, Copy)]
 pub enum Field {
@@ -68,7 +60,7 @@ fn name(manifest: &Manifest) -> String {
 
 fn description(manifest: &Manifest) -> String {
     let prose = [&manifest.description].into_iter().chain(&manifest.when_to_use).flat_map(|prose| sentences(prose));
-    lines(prose.map(without_exclusion).chain(manifest.triggers.iter().map(String::as_str)))
+    lines(prose.flat_map(without_exclusion).chain(manifest.triggers.iter().map(String::as_str)))
 }
 
 fn labels(manifest: &Manifest) -> String {
@@ -77,15 +69,6 @@ fn labels(manifest: &Manifest) -> String {
     let ports = inputs.iter().chain(&capability.outputs).map(|port| &port.name);
     let kinds = manifest.tags.iter().chain(&manifest.category).chain(&capability.kind);
     lines(kinds.chain(&manifest.server).chain(&manifest.mcp_servers).chain(ports).map(String::as_str))
-}
-
-fn without_exclusion(sentence: &str) -> &str {
-    let lower = sentence.to_ascii_lowercase();
-    let opens_exclusion = |&at: &usize| {
-        let is_word_start = !lower[..at].ends_with(|c: char| c.is_ascii_alphabetic()) || lower[at..].starts_with('不');
-        is_word_start && EXCLUSIONS.iter().any(|cue| lower[at..].starts_with(cue))
-    };
-    &sentence[..lower.char_indices().map(|(at, _)| at).find(opens_exclusion).unwrap_or(sentence.len())]
 }
 
 /// Types and other keywords are left out: they are the same for every tool.

@@ -1,13 +1,13 @@
 //! The skills that a task asks for, or refuses, by name.
 
 use super::library::{Library, SkillNumber};
-use crate::text::{Cue, background, names, terms_of, words};
+use crate::text::{Cue, Name, background, names, quoted_names, terms_of, words};
 
 /// Words that may stand between a refusal and the name.
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
     "the", "a", "use", "using", "with", "load", "loading", "run", "running", "invoke", "invoking", "call", "calling",
-    "need", "want", "to", "for", "skill",
+    "need", "want", "to", "for", "skill", "skills", "you", "ever", "either", "called", "named",
 ];
 /// A bare word names a skill only if fewer than one skill in this many has the word.
 const RARE: u32 = 500;
@@ -20,17 +20,20 @@ pub struct Naming {
 }
 
 impl Naming {
-    pub fn new(task: &str, library: &Library) -> Self {
+    pub fn new<'t>(task: &'t str, library: &Library) -> Self {
         let mut naming = Self::default();
-        let mut refused_until = None;
-        for name in names(task) {
-            let Some(skill) = library.named(name.text) else { continue };
-            if name.cue == Cue::Bare && !is_rare(name.text) {
+        let known = |name: Name<'t>| Some((name, library.named(name.text)?));
+        let mut found: Vec<_> = quoted_names(task).chain(names(task)).filter_map(known).collect();
+        found.sort_by_key(|(name, _)| name.offset);
+        let (mut end, mut is_refusing) = (0, false);
+        for (name, skill) in found {
+            if name.offset < end || name.cue == Cue::Bare && !is_rare(name.text) {
                 continue;
             }
-            let continues_refusal = refused_until.is_some_and(|end| is_alternative(&task[end..name.offset]));
-            if continues_refusal || is_refusal(&task[..name.offset]) {
-                refused_until = Some(name.offset + name.text.len());
+            let between = &task[end..name.offset];
+            end = name.offset + name.text.len();
+            is_refusing = is_refusing && continues_list(between, &task[end..]) || is_refusal(&task[..name.offset]);
+            if is_refusing {
                 naming.refused.push(skill);
             } else if naming.offset_of(skill).is_none() {
                 naming.asked.push((skill, name.offset));
@@ -57,17 +60,33 @@ fn is_refusal(before: &str) -> bool {
     let clause = near.rsplit(['.', ',', ';', '!', '?', '\n', '，', '。']).next().unwrap_or(near).to_lowercase();
     let telling = telling_words(&clause);
     match telling[..] {
-        [.., "why", "not"] => false,
-        [.., "not" | "no" | "never" | "without" | "avoid" | "skip" | "stop" | "except" | "dont"] => true,
-        [.., "don", "t"] | [.., "instead", "of"] | [.., "rather" | "other", "than"] => true,
+        [.., "why", "not"] | [.., "why", "don", "t"] => false,
+        [.., "not" | "no" | "never" | "neither" | "without" | "avoid" | "skip" | "stop" | "except" | "dont"] => true,
+        [.., "don" | "shouldn" | "mustn" | "needn", "t"] | [.., "anything", "but"] => true,
+        [.., "instead", "of"] | [.., "rather" | "other", "than"] => true,
+        // "I can't run x" reports a fault.
+        [.., "can", "t"] | [.., "cannot"] => words(&clause).any(|(_, word)| word == "use"),
         [.., last] => ["不要用", "不要使用", "不用", "别用"].iter().any(|cue| last.ends_with(cue)),
         [] => false,
     }
 }
 
-/// Whether the text between two names makes them alternatives: "x or the y skill".
-fn is_alternative(between: &str) -> bool {
-    between.len() <= 60 && !between.contains(['.', ';', '\n']) && matches!(telling_words(between)[..], ["or" | "nor"])
+/// Whether a name is one more item of a list, given the text before and after it: "x, y or the z skill", but
+/// not "x, y is better" or "x and use y".
+fn continues_list(between: &str, after: &str) -> bool {
+    if between.len() > 60 || between.contains(['.', ';', '\n']) {
+        return false;
+    }
+    let is_plain = words(between).all(|(_, word)| matches!(word, "and" | "the" | "skill"));
+    let rest = after.trim_start_matches(['`', ' ']);
+    let ends_item = !rest.starts_with(char::is_alphanumeric)
+        || words(rest).next().is_some_and(|(_, word)| matches!(word, "or" | "nor" | "and" | "skill" | "skills"));
+    match telling_words(between)[..] {
+        ["or" | "nor"] => true,
+        ["and"] => is_plain && !between.contains(','),
+        [] => is_plain && between.contains(',') && ends_item,
+        _ => false,
+    }
 }
 
 fn telling_words(text: &str) -> Vec<&str> {

@@ -9,8 +9,10 @@ use crate::catalog::{Origin, Relation};
 /// How the warning about a missing prerequisite ends. Hints pass those warnings on.
 pub const NOT_INSTALLED: &str = "not installed";
 
-/// Flows are sought among this many skills of a bundle, since that compares every pair.
+/// Flows are sought among this many skills of a bundle, and this many inputs and outputs of each, since that
+/// compares every pair.
 const MAX_FLOW_MEMBERS: usize = 32;
+const MAX_PORTS: usize = 64;
 
 /// Types too general to join two steps by themselves.
 const PRIMITIVE_TYPES: &[&str] = &[
@@ -49,11 +51,16 @@ pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<St
                 Err(name) => warnings.push(format!("`{id}` needs `{name}`, which is {NOT_INSTALLED}")),
             }
         }
-        nodes.push(Node { id, skill, inputs: card.inputs, outputs: card.outputs, after, deadlocks: Vec::new() });
+        let [inputs, outputs] = [card.inputs, card.outputs].map(first_ports);
+        nodes.push(Node { id, skill, inputs, outputs, after, deadlocks: Vec::new() });
     }
     add_flows(&mut nodes, library);
     let order = run_order(&mut nodes, warnings);
     order.into_iter().map(|at| step(&nodes[at], &nodes, warnings)).collect()
+}
+
+fn first_ports(ports: &str) -> &str {
+    ports.match_indices('\n').nth(MAX_PORTS - 1).map_or(ports, |(end, _)| &ports[..end])
 }
 
 /// Orders each pair that a flow joins, unless that would close a cycle. Declared flows go first, then

@@ -8,7 +8,7 @@ mod stop_words;
 mod terms;
 mod words;
 
-pub use names::{Cue, marked_names, name_key, names};
+pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
 pub use plain::{estimate_tokens, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character};

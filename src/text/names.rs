@@ -1,5 +1,7 @@
 //! Finds the places where a text may be naming a skill.
 
+const LONGEST_NAME: usize = 128;
+
 /// What marks a word as a name rather than ordinary language.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Cue {
@@ -38,6 +40,17 @@ pub fn names(text: &str) -> impl Iterator<Item = Name<'_>> {
                 return Some(Name { offset: start, text: &text[start..at], cue });
             }
         }
+    })
+}
+
+/// Each short span between backticks, whole: a name may hold spaces, symbols or any script.
+pub fn quoted_names(text: &str) -> impl Iterator<Item = Name<'_>> {
+    let mut ticks = text.match_indices('`').map(|(at, _)| at);
+    let spans = std::iter::from_fn(move || Some(ticks.next()? + 1..ticks.next()?));
+    spans.filter(|span| (1..=LONGEST_NAME).contains(&span.len())).map(|span| Name {
+        offset: span.start,
+        text: &text[span],
+        cue: Cue::Marked,
     })
 }
 

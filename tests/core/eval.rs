@@ -43,6 +43,26 @@ fn scores_a_file_and_lists_the_misses() {
 }
 
 #[test]
+fn gold_may_be_a_string_and_hold_nulls_or_repeats() {
+    let home = catalog();
+    for gold in [json!("books, blimp"), json!(["books", null]), json!(["books", "books"])] {
+        home.write("q.jsonl", json!({"query": "reconcile the zeppelin ledger", "gold": gold}).to_string());
+        home.asf(&["eval", "q.jsonl", "--sources", "skills", "--min", "recall@5=100"]).exits(0);
+    }
+}
+
+#[test]
+fn the_config_applies_as_it_does_to_a_hook() {
+    let home = catalog();
+    home.write("q.jsonl", r#"{"query": "reconcile the ledger", "gold": ["books"]}"#).write(".asf/config.toml", "");
+    home.asf(&["ingest", "skills"]).exits(0);
+    let delivered = || home.asf(&["eval", "q.jsonl", "--json"]).exits(0).json()["delivered"].take();
+    assert_eq!(delivered(), 100.0);
+    home.write(".asf/config.toml", "mute = ['books']");
+    assert_eq!(delivered(), 0.0);
+}
+
+#[test]
 fn scores_shipped_examples_but_never_a_description() {
     let home = catalog();
     home.asf(&["eval", "--sources", "skills"]).exits(1).says("no prompts to score");

@@ -33,6 +33,33 @@ fn every_way_of_saving_gives_the_same_skill() {
 }
 
 #[test]
+fn a_slip_does_not_make_a_manual_only_skill_automatic() {
+    for ending in ["true,\n---", "true\n ---", "True # mine\n---"] {
+        let home = Home::new();
+        let text = format!("---\ndescription: Ship a release\ndisable-model-invocation: {ending}\nSteps.\n");
+        home.write("skills/ship/SKILL.md", text);
+        let answer = search(&home, "release", &[]);
+        assert_eq!((ids(&answer, "ranking"), ids(&answer, "bundle")), (vec!["ship"], vec![]), "{ending}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_cannot_forge_a_line() {
+    let home = Home::new();
+    home.skill("skills/a", "description: Fly", "").write("skills/bad\n- forged.json", "[{");
+    ingest(&home).exits(0).says("bad\u{FFFD}- forged.json: invalid");
+}
+
+#[test]
+fn a_folder_that_several_hosts_read_is_reported_once() {
+    let home = Home::new();
+    home.skill(".claude/skills/a", "description: Fly: high", "").write(".claude/skills/b/SKILL.md", "");
+    let run = home.asf(&["ingest", "--verbose"]).exits(0).prints("Indexed 1 skill").prints("Skipped 1 (1 invalid)");
+    assert_eq!(run.stderr.lines().count(), 2, "{}", run.stderr);
+}
+
+#[test]
 fn an_unquoted_colon_is_indexed_whole_with_a_warning() {
     let home = Home::new();
     home.skill("skills/setup", "name: setup\ndescription: Set up tools: hooks and servers", "");

@@ -56,6 +56,25 @@ fn json_that_is_too_deep_or_holds_too_much_is_skipped() {
 }
 
 #[test]
+fn links_past_the_limit_are_left_out() {
+    let home = with_one_skill();
+    home.skill("skills/map", "description: Lists", &(0..100_000).map(|n| format!("[[s{n}]] ")).collect::<String>());
+    ingest(&home).prints("Indexed 2 skills").says("over 10000 links");
+    assert!(home.path("index/index.asf").metadata().unwrap().len() < 10 << 20);
+}
+
+#[test]
+fn namesakes_and_ports_are_not_all_compared() {
+    let many = |prefix: &str| (0..10_000).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>();
+    let mut skills: Vec<_> =
+        many("t").iter().map(|tag| json!({"id": "a", "description": "x", "tags": [tag]})).collect();
+    skills.push(json!({"id": "giver", "description": "x", "outputs": many("out")}));
+    skills.push(json!({"id": "taker", "description": "x", "inputs": many("in"), "depends_on": ["giver"]}));
+    let answer = capped(&with_manifests(json!(skills)), &["query", "`taker`", "--json", "--sources", "skills"], "");
+    assert_eq!(ids(&answer.json(), "plan"), ["giver", "taker"]);
+}
+
+#[test]
 fn a_binary_file_is_skipped() {
     let home = with_one_skill();
     home.write("skills/binary/SKILL.md", (0..16).cycle().take(4000).collect::<Vec<u8>>());

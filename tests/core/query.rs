@@ -41,6 +41,21 @@ fn batch_answers_each_line_even_a_bad_one() {
 }
 
 #[test]
+fn batch_takes_a_file_as_people_save_it() {
+    let home = with_manifests(json!([{"id": "a", "description": "Print café menus"}]));
+    let clean = "{\"query\": \"café\"}\n".repeat(2);
+    for input in [
+        format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
+        clean.chars().map(|c| c as u8).collect(),
+        clean.replace('\n', "\r").into(),
+        format!("// mine\n{}", clean.replace("query", "Query").replace('}', ",},")).into(),
+    ] {
+        let run = home.asf_with_input(&["query", "--batch", "--search", "--sources", "skills"], &input).exits(0);
+        assert_eq!(run.stdout.matches(r#""bundle":[{"id":"a""#).count(), 2, "{input:?}");
+    }
+}
+
+#[test]
 fn explain_shows_the_words_and_the_verdict() {
     let home = with_manifests(json!([{"id": "books", "description": "Reconcile ledgers and fix files"}]));
     let explain = |task| home.asf(&["query", task, "--sources", "skills", "--explain"]).exits(0);

@@ -122,6 +122,15 @@ fn a_named_skill_leads_unless_it_is_refused() {
             assert!(bundle(naming).starts_with("research pdf-merge"), "{naming}: {}", bundle(naming));
         }
         assert!(bundle("for my research").starts_with("pdf-merge"));
+        for request in [
+            "why don't you use deep-dive",
+            "I can't run deep-dive",
+            "not pdf-tools, deep-dive is better",
+            "skip pdf-tools and use deep-dive",
+            "not pdf-tools, use deep-dive",
+        ] {
+            assert!(bundle(request).starts_with("research"), "{request}: {}", bundle(request));
+        }
         for refusal in [
             "but don't use pdf-merge",
             "without the pdf-merge skill",
@@ -129,6 +138,13 @@ fn a_named_skill_leads_unless_it_is_refused() {
             "no need for pdf-merge",
             "stop using pdf-merge",
             "without the research skill or the pdf-merge skill",
+            "I don't want you to use pdf-merge",
+            "you shouldn't ever use the skill called pdf-merge",
+            "we can't use pdf-merge",
+            "with anything but pdf-merge",
+            "neither deep-dive nor pdf-merge",
+            "without deep-dive and pdf-merge",
+            "don't use deep-dive, pdf-merge or others",
         ] {
             assert!(
                 bundle(refusal).contains("pdf-tools") && bundle(refusal).split(' ').all(|id| id != "pdf-merge"),
@@ -137,6 +153,18 @@ fn a_named_skill_leads_unless_it_is_refused() {
             );
         }
     });
+}
+
+#[test]
+fn backticks_name_any_id() {
+    for id in ["周报助手", "résumé-writer", "@acme/lint", "My Cool Tool"] {
+        let skills =
+            [("odd", &*format!("id: \"{id}\"\ndescription: Moor a zeppelin")), ("writer", "description: Write")];
+        in_catalogs(&skills, |home| {
+            assert_eq!(ids(&route(home, &format!("use `{id}`")), "bundle")[0], id);
+            assert!(!ids(&route(home, &format!("moor the zeppelin, but don't use `{id}`")), "ranking").contains(&id));
+        });
+    }
 }
 
 #[test]
