@@ -53,8 +53,8 @@ def main() -> None:
         for name, sources in catalogs.items():
             for source in sources:
                 commands: list[list[str | Path]] = [
-                    ["ingest", source, "--out", "index"],
-                    ["query", TASK, "--index-dir", "index", "--json"],
+                    ["ingest", source, "--out", f"index-{source.name}"],
+                    ["query", TASK, "--index-dir", f"index-{source.name}", "--json"],
                     ["validate", source, "--json"],
                 ]
                 cells = []

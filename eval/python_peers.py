@@ -1,16 +1,15 @@
 #!/usr/bin/env python3
-"""Times bm25s and ratel-ai from Python, beside asf driven through a pipe from the same process."""
+"""Times asf's Python package, bm25s and ratel-ai in turn on each prompt."""
 
 import argparse
 import asyncio
 import json
 import statistics
-import subprocess
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+import asf
 import bm25s
 import ratel_ai
 import Stemmer
@@ -43,39 +42,27 @@ def with_ratel(skills: Texts) -> Search:
     return lambda prompt: catalog.search(prompt, 10)
 
 
-def with_asf(batch: "subprocess.Popen[str]") -> Search:
-    def search(prompt: str) -> object:
-        assert batch.stdin and batch.stdout
-        print(json.dumps({"query": prompt}), file=batch.stdin, flush=True)
-        return json.loads(batch.stdout.readline())
-
-    return search
+def with_asf(folder: Path) -> Search:
+    router = asf.Router(asf.build_index([], sources=[folder]))
+    return lambda prompt: router.find(prompt, sensitivity="normal")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("asf", "skills", "texts", "prompts"):
+    for name in ("skills", "texts", "prompts"):
         parser.add_argument(name, type=Path)
     args = parser.parse_args()
     skills = json.loads(args.texts.read_text(encoding="utf-8"))
-    command = [args.asf, "query", "--batch", "--sources", args.skills]
-    pipe = subprocess.PIPE
-    with (
-        tempfile.TemporaryDirectory() as home,
-        subprocess.Popen(
-            command, env={"HOME": home}, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
-        ) as asf,
-    ):
-        engines = {"asf, through a pipe": with_asf(asf), "bm25s": with_bm25s(skills), "ratel-ai": with_ratel(skills)}
-        for kind, prompts in json.loads(args.prompts.read_text(encoding="utf-8")).items():
-            times: dict[str, list[float]] = {name: [] for name in engines}
-            for prompt in prompts[:1000]:
-                for name, search in engines.items():
-                    started = time.perf_counter()
-                    search(prompt)
-                    times[name].append(1000 * (time.perf_counter() - started))
-            medians = (f"{name} {statistics.median(samples):.3f} ms" for name, samples in times.items())
-            print(f"from Python, {kind}, median: {'; '.join(medians)}")
+    engines = {"asf": with_asf(args.skills), "bm25s": with_bm25s(skills), "ratel-ai": with_ratel(skills)}
+    for kind, prompts in json.loads(args.prompts.read_text(encoding="utf-8")).items():
+        times: dict[str, list[float]] = {name: [] for name in engines}
+        for prompt in prompts[:1000]:
+            for name, search in engines.items():
+                started = time.perf_counter()
+                search(prompt)
+                times[name].append(1000 * (time.perf_counter() - started))
+        medians = (f"{name} {statistics.median(samples):.3f} ms" for name, samples in times.items())
+        print(f"from Python, {kind}, median: {'; '.join(medians)}")
 
 
 if __name__ == "__main__":

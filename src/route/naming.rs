@@ -1,7 +1,7 @@
 //! The skills that a task asks for, or refuses, by name.
 
 use super::library::{Library, SkillNumber};
-use crate::text::{Cue, Name, background, names, quoted_names, terms_of, words};
+use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
 
 /// Words that may stand between a refusal and the name.
 #[rustfmt::skip]
@@ -23,7 +23,8 @@ impl Naming {
     pub fn new<'t>(task: &'t str, library: &Library) -> Self {
         let mut naming = Self::default();
         let known = |name: Name<'t>| Some((name, library.named(name.text)?));
-        let mut found: Vec<_> = quoted_names(task).chain(names(task)).filter_map(known).collect();
+        let unquoted = names(task).filter(|name| name.cue != Cue::Bare || !is_stop_word(name.text));
+        let mut found: Vec<_> = quoted_names(task).chain(unquoted).filter_map(known).collect();
         found.sort_by_key(|(name, _)| name.offset);
         let (mut end, mut is_refusing) = (0, false);
         for (name, skill) in found {

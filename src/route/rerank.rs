@@ -2,8 +2,9 @@
 
 use super::library::Library;
 use super::recall::{Candidate, Recalled};
-use super::terms::{Kind, Terms};
+use super::terms::{Kind, Term, Terms};
 use crate::catalog::{Origin, Relation};
+use crate::index::Hit;
 use crate::tuning::tuning;
 
 pub const KEPT: usize = 30;
@@ -17,8 +18,12 @@ const TINY: f32 = 1e-6;
 /// The best candidates with new scores, on about the scale of the old ones and in no order.
 pub fn rerank(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candidate> {
     let mut candidates = blend(recalled, terms, library);
-    candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
-    candidates.truncate(KEPT);
+    let order = |a: &Candidate, b: &Candidate| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill));
+    if candidates.len() > KEPT {
+        candidates.select_nth_unstable_by(KEPT, order);
+        candidates.truncate(KEPT);
+    }
+    candidates.sort_unstable_by(order);
     let by_clause = clause_lifts(&candidates, recalled, terms);
     lift_linked(&mut candidates, library);
     // The best match for the task as a whole leads. The other places go to its parts.
@@ -47,14 +52,14 @@ fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candi
     let is_synonym = |kind| matches!(kind, Kind::Synonym(_));
     let task_mass =
         terms.terms.iter().filter(|term| !is_synonym(term.kind)).map(|term| term.mass).sum::<f32>().max(TINY);
+    let shares: Vec<Shares> = terms.terms.iter().take_while(|term| term.kind != Kind::Pair).map(shares).collect();
     let measure = |candidate: &Candidate| {
-        let (mut anywhere, mut in_summary, mut in_name) = (0.0, 0.0, 0.0);
-        for (hit, term) in recalled.hits(candidate).iter().zip(&terms.terms) {
-            anywhere +=
-                term.mass * f32::from(if is_synonym(term.kind) { hit.in_summary() } else { hit.impact() > 0.0 });
-            in_summary += term.mass * f32::from(hit.in_summary() && !is_synonym(term.kind));
-            in_name += term.mass * f32::from(hit.in_name());
-        }
+        let cells = recalled.hits(candidate).iter().zip(&shares);
+        let add = |sums: [f32; 4], (hit, shares): (&Hit, &Shares)| {
+            let shares = shares[hit.place()];
+            std::array::from_fn(|at| sums[at] + shares[at])
+        };
+        let [anywhere, in_summary, in_name, _] = cells.fold([0.0; 4], add);
         let [name_mass, summary_mass] = library.facts(candidate.skill).masses();
         let coverage = (anywhere / task_mass).clamp(0.05, 1.0);
         [
@@ -72,6 +77,16 @@ fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candi
         candidate.scored(blended * (1.0 + tuning.name_coverage * name * name))
     };
     recalled.candidates.iter().zip(measures).map(rescore).collect()
+}
+
+/// By [`Hit::place`], what a term adds to the mass matched anywhere, in the summary and in the name. A fourth
+/// number makes that one vector addition.
+type Shares = [[f32; 4]; 4];
+
+/// A synonym counts only in a summary, and not towards Jaccard.
+fn shares(term: &Term) -> Shares {
+    let (all, own) = (term.mass, if matches!(term.kind, Kind::Synonym(_)) { 0.0 } else { term.mass });
+    [[0.0; 4], [own, 0.0, 0.0, 0.0], [all, own, 0.0, 0.0], [all, own, all, 0.0]]
 }
 
 /// Skills that link to each other lift each other, and a prerequisite is lifted by what needs it.

@@ -11,7 +11,7 @@ mod words;
 pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
 pub use plain::{estimate_tokens, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
-pub use stop_words::{is_follow_up, is_stop_character};
+pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
 pub use terms::{Form, analyze, pair, terms_of};
 pub use words::{is_unspaced, words};
 
