@@ -44,15 +44,18 @@ def vary(text: str, other: str, product: str, rng: random.Random) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with pool.jsonl.gz")
-    parser.add_argument("what", help="prompts, pool, background, or how many varied skills to make")
+    parser.add_argument("what", help="prompts, pool, background, unseen, or how many varied skills to make")
     parser.add_argument("out", type=Path)
     args = parser.parse_args()
     if args.what == "prompts":
         args.out.write_text(json.dumps(prompts(args.data)), encoding="utf-8")
         return
     pool = rows(args.data / "pool.jsonl.gz")
-    if args.what in ("pool", "background"):
-        for row in pool[DISTRACTORS if args.what == "background" else 0 :]:
+    labelled = Path(__file__).with_name("unseen.jsonl").read_text(encoding="utf-8").splitlines()
+    asked_for = {skill for line in labelled for skill in json.loads(line)["gold"]}
+    unseen = pool[:DISTRACTORS] + [row for row in pool[DISTRACTORS:] if row["id"] in asked_for]
+    if chosen := {"pool": pool, "background": pool[DISTRACTORS:], "unseen": unseen}.get(args.what):
+        for row in chosen:
             write_skill(args.out / row["id"], row["text"])
         return
     rng = random.Random(0)
