@@ -69,6 +69,11 @@ pub fn parse_lenient(text: &str) -> Result<Value, String> {
         .map_err(|error| error.to_string())
 }
 
+/// One line of JSON Lines, which may end in a comma. A blank line or a comment is null.
+pub fn parse_line(line: &str) -> Result<Value, String> {
+    parse_lenient(line.trim_end().trim_end_matches(','))
+}
+
 fn to_skills(path: &Path, entries: Vec<Value>, report: &mut Report) -> Vec<Skill> {
     let mut skills = Vec::with_capacity(entries.len());
     for (number, entry) in (1..).zip(entries) {
@@ -93,7 +98,7 @@ pub fn parse(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
         Ok(value) => unwrap(value, &mut entries),
         Err(_) if is_json_lines(text) => {
             for (number, line) in (1..).zip(text.lines()) {
-                match parse_lenient(line.trim_end().trim_end_matches(',')) {
+                match parse_line(line) {
                     Ok(value) => unwrap(value, &mut entries),
                     Err(_) => {
                         report.skip(path, Skip::Invalid, format_args!("line {number} is not JSON; mend or remove it"))
@@ -115,7 +120,7 @@ fn is_json_lines(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim_end).filter(|line| !is_comment(&line.trim_start())).peekable();
     let Some(&first) = lines.peek() else { return false };
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let is_record = |line: &str| parse_lenient(line.trim_end_matches(',')).is_ok_and(|value| value.is_object());
+    let is_record = |line: &str| parse_line(line).is_ok_and(|value| value.is_object());
     let opens_document = first.trim() == "{" || first.trim_start().starts_with('[') || first.ends_with('[');
     !opens_document && lines.any(|line| indent(line) <= indent(first) && is_record(line))
 }

@@ -10,7 +10,7 @@ use super::print::{message, warn};
 use super::render;
 use crate::catalog::decode;
 use crate::catalog::fields::get;
-use crate::catalog::json::parse_lenient;
+use crate::catalog::json::parse_line;
 use crate::export::ToolFormat;
 use crate::route::{Answer, Query, Router, Sensitivity};
 use crate::store::{Routing, Settings};
@@ -75,7 +75,7 @@ fn batch(args: &Args, router: &Router, settings: &Settings) -> anyhow::Result<Ex
     let mut code = ExitCode::SUCCESS;
     let mut out = stdout().lock();
     for (number, line) in (1..).zip(decode::lines(stdin().lock())?) {
-        let row = parse_lenient(line?.trim_end().trim_end_matches(','));
+        let row = parse_line(&line?);
         match row.as_ref().ok().and_then(|row| get(row.as_object()?, "query")?.as_str()) {
             Some(task) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(settings, task)))?)?,
             None if row.as_ref().is_ok_and(Value::is_null) => {}

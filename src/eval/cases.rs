@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::catalog::decode::read_text;
 use crate::catalog::fields::get;
-use crate::catalog::json::parse_lenient;
+use crate::catalog::json::{parse_lenient, parse_line};
 use crate::catalog::read::MAX_JSON_BYTES;
 use crate::catalog::{Report, Skill, examples};
 use crate::route::Router;
@@ -42,7 +42,7 @@ pub fn from_file(path: &Path, router: &Router) -> anyhow::Result<Vec<Case>> {
     }
     for (number, line) in (1..).zip(text.lines()) {
         let place = || format!("{}:{number}", path.display());
-        match parse_lenient(line.trim_end().trim_end_matches(',')) {
+        match parse_line(line) {
             Ok(Value::Null) => {}
             Ok(row) => cases.push(case(&row, router).with_context(place)?),
             Err(_) => bail!("{}: not JSON; write one {{\"query\": …, \"gold\": […]}} on each line", place()),
