@@ -36,14 +36,14 @@ pub fn parse(text: &str) -> Document<'_> {
     };
     let first_line = line_at(text, text.len() - rest.len());
     let mut flaws = Vec::new();
-    let (yaml, body) =
-        split_at_fence(rest, str::trim_end).or_else(|| split_at_fence(rest, str::trim)).unwrap_or_else(|| {
-            let message =
-                "the frontmatter is never closed, so it was read up to the first blank line; add a `---` line"
-                    .to_owned();
-            flaws.push(Flaw { line: first_line - 1, rule: "unclosed-frontmatter", message });
-            rest.split_once("\n\n").unwrap_or((rest, ""))
-        });
+    // An indented fence may be part of a value, so it counts only where there is no other.
+    let fenced = split_at_fence(rest, is_fence).or_else(|| split_at_fence(rest, |line| is_fence(line.trim_start())));
+    let (yaml, body) = fenced.unwrap_or_else(|| {
+        let message =
+            "the frontmatter is never closed, so it was read up to the first blank line; add a `---` line".to_owned();
+        flaws.push(Flaw { line: first_line - 1, rule: "unclosed-frontmatter", message });
+        rest.split_once("\n\n").unwrap_or((rest, ""))
+    });
     let fields = parse_yaml(yaml, first_line, &mut flaws);
     if fields.is_empty() && !yaml.trim().is_empty() {
         // Two horizontal rules with prose between them.
@@ -64,10 +64,10 @@ fn is_fence(line: &str) -> bool {
     line.len() >= 3 && line.bytes().all(|byte| byte == b'-')
 }
 
-fn split_at_fence(text: &str, trim: fn(&str) -> &str) -> Option<(&str, &str)> {
+fn split_at_fence(text: &str, closes: fn(&str) -> bool) -> Option<(&str, &str)> {
     let mut at = 0;
     for line in text.split_inclusive('\n') {
-        if is_fence(trim(line)) || line.trim_end() == "..." {
+        if closes(line) || line.trim_end() == "..." {
             return Some((&text[..at], &text[at + line.len()..]));
         }
         at += line.len();
