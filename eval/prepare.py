@@ -41,6 +41,12 @@ def vary(text: str, other: str, product: str, rng: random.Random) -> str:
     return "\n".join([f"{head}\ntriggers: [{product}]{fence}", f"# {product}", *lines])
 
 
+def unseen_catalog(pool: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    labelled = Path(__file__).with_name("unseen.jsonl").read_text(encoding="utf-8").splitlines()
+    asked_for = {skill for line in labelled for skill in json.loads(line)["gold"]}
+    return pool[:DISTRACTORS] + [row for row in pool[DISTRACTORS:] if row["id"] in asked_for]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with pool.jsonl.gz")
@@ -51,10 +57,9 @@ def main() -> None:
         args.out.write_text(json.dumps(prompts(args.data)), encoding="utf-8")
         return
     pool = rows(args.data / "pool.jsonl.gz")
-    labelled = Path(__file__).with_name("unseen.jsonl").read_text(encoding="utf-8").splitlines()
-    asked_for = {skill for line in labelled for skill in json.loads(line)["gold"]}
-    unseen = pool[:DISTRACTORS] + [row for row in pool[DISTRACTORS:] if row["id"] in asked_for]
-    if chosen := {"pool": pool, "background": pool[DISTRACTORS:], "unseen": unseen}.get(args.what):
+    parts = {"pool": pool, "background": pool[DISTRACTORS:]}
+    chosen = unseen_catalog(pool) if args.what == "unseen" else parts.get(args.what)
+    if chosen:
         for row in chosen:
             write_skill(args.out / row["id"], row["text"])
         return
