@@ -14,7 +14,7 @@ COLUMNS = [
 
 
 def fitted() -> Row:
-    source = (Path(__file__).parent.parent / "src/tuning.rs").read_text(encoding="utf-8")
+    source = (Path(__file__).parent.parent / "crates/core/src/tuning.rs").read_text(encoding="utf-8")
     return {name: json.loads(value) for name, value in re.findall(r"^    (\w+): (\[.*\]),$", source, re.MULTILINE)}
 
 

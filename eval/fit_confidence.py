@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fits `confidence` in src/tuning.rs by logistic regression, and shows how it does on a set left out."""
+"""Fits `confidence` in crates/core/src/tuning.rs by logistic regression, and shows how it does on a set left out."""
 
 import random
 import re

@@ -1,6 +1,6 @@
-//! Writes `data/word-counts.tsv` from a folder of skills.
+//! Writes `crates/core/data/word-counts.tsv` from a folder of skills.
 //!
-//! `cargo run --release --features unstable --example word_counts FOLDER > data/word-counts.new`
+//! `cargo run --release --features unstable --example word_counts FOLDER > crates/core/data/word-counts.new`
 
 use std::error::Error;
 use std::io::{BufWriter, Write, stdout};

@@ -57,48 +57,22 @@
 //! - A [`Router`] is `Send + Sync`, and a clone shares the index. An opened index is mapped, not read into memory.
 //! - An index is a snapshot. Unlike the executable, the library neither notices changed sources nor reads asf's config.
 //! - Matching is by words: a task that shares none with a skill does not find it.
-//! - The default `cli` feature is the executable. Turn it off, and the crate needs no clap, tokio or tree-sitter.
+//! - The default `cli` feature is the two executables. Turn it off, and the crate needs no clap, tokio or tree-sitter.
 
-// Without the executable, the parts of the core that only it calls go unused.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+#![warn(missing_docs)]
 
-#[cfg(feature = "cli")]
-mod audit;
-mod builder;
-mod catalog;
 #[cfg(feature = "cli")]
 mod cli;
-mod error;
-#[cfg(feature = "cli")]
-mod eval;
-mod export;
-#[cfg(feature = "cli")]
-mod host;
-mod index;
-mod inspect;
-#[cfg(feature = "cli")]
-mod mcp;
-mod route;
-#[cfg(feature = "cli")]
-mod store;
-mod text;
-mod tuning;
+
+pub use asf_core::export::ToolFormat;
+pub use asf_core::index::Index;
+pub use asf_core::route::{
+    Answer, Caveat, Entry, Flow, Query, Ranked, Reason, Reranker, Router, Sensitivity, Step, Timings,
+};
 #[cfg(feature = "unstable")]
 #[doc(hidden)]
-pub mod unstable;
-
-pub use builder::IndexBuilder;
+pub use asf_core::unstable;
+pub use asf_core::{Error, IndexBuilder, IndexFault, Result};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::main;
-pub use error::{Error, IndexFault, Result};
-pub use export::ToolFormat;
-pub use index::Index;
-pub use route::{Answer, Caveat, Entry, Flow, Query, Ranked, Reason, Reranker, Router, Sensitivity, Step, Timings};
-
-/// Property tests run the same cases every time.
-#[cfg(test)]
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}

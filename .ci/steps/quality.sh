@@ -3,7 +3,7 @@ tools=$ASF_TOOLS/quality
 [ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 numpy==2.2.6
 (cd eval && "$tools/bin/ruff" check --no-cache . && "$tools/bin/mypy" --cache-dir "$tools/mypy" ./*.py)
-for crate in eval/bench fuzz; do
+for crate in eval/bench crates/*/fuzz; do
   cargo fmt --check --manifest-path $crate/Cargo.toml
   cargo clippy --manifest-path $crate/Cargo.toml --target-dir target -- -D warnings
 done
@@ -22,4 +22,4 @@ eval/prepare.py "$ASF_SHARED/eval" pool "$scratch/pool"
 env -i HOME="$scratch" target/debug/asf ingest "$scratch/pool" --out "$scratch/index" | grep "^Indexed 3917 skills"
 eval/prepare.py "$ASF_SHARED/eval" background "$scratch/background"
 cargo run --quiet --locked --no-default-features --features unstable --example word_counts "$scratch/background" |
-  cmp - data/word-counts.tsv
+  cmp - crates/core/data/word-counts.tsv

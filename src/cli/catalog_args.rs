@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use asf_core::route::Router;
+use asf_hosts::store::{self, Recipe, Routing, View};
+use asf_hosts::{Host, Places, Saving, Synced, general, sync};
+
 use super::host::host_parser;
 use super::indexing::{build_with_progress, list_problems};
 use super::live;
 use super::print::warn;
-use crate::host::{Host, Places, Saving, Synced, general, sync};
-use crate::route::Router;
-use crate::store::{self, Recipe, Routing, View};
 
 #[derive(clap::Args)]
 pub struct CatalogArgs {

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use asf_audit::eval::{self, Miss, Scores};
+use asf_core::catalog::Report;
+use asf_core::route::Sensitivity;
+use asf_core::text::{one_line, shorten};
+use asf_hosts::store::{Routing, Settings};
 
 use super::catalog_args::CatalogArgs;
 use super::print::{count, message};
-use crate::catalog::Report;
-use crate::eval::{self, Miss, Scores};
-use crate::route::Sensitivity;
-use crate::store::{Routing, Settings};
-use crate::text::{one_line, shorten};
 
 /// Score a catalog against labelled prompts
 #[derive(clap::Args)]

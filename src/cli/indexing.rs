@@ -1,11 +1,11 @@
 //! What the terminal shows of building an index: its progress, and the files that were at fault.
 
+use asf_core::catalog::Report;
+use asf_core::index::Index;
+use asf_hosts::store::Recipe;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::print::message;
-use crate::catalog::Report;
-use crate::index::Index;
-use crate::store::Recipe;
 
 /// Without `--verbose`, this many problems and this many warnings are listed.
 const LISTED: usize = 10;

@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use asf_core::catalog::{Origin, Relation, Report, Source};
+use asf_core::index::{FILE_NAME, Index};
+use asf_core::route::Router;
+use asf_hosts::general::{self, Hosts};
+use asf_hosts::store;
+use asf_hosts::{Saving, Synced, sync};
+
 use super::catalog_args::index_dir;
 use super::indexing::{build_with_progress, list_problems};
 use super::live;
 use super::print::{count, message, warn};
-use crate::catalog::{Origin, Relation, Report, Source};
-use crate::host::general::{self, Hosts};
-use crate::host::{Saving, Synced, sync};
-use crate::index::{FILE_NAME, Index};
-use crate::route::Router;
-use crate::store;
 
 /// Compile skills, manifests and notes into an index
 #[derive(clap::Args)]

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use asf_core::catalog::Source;
+use asf_hosts::store::expand_tilde;
+use asf_mcp::client::Server;
+use asf_mcp::client::saved::{self, Survey};
 use tempfile::TempDir;
 
 use super::print::{count, message, warn};
-use crate::catalog::Source;
-use crate::mcp::client::Server;
-use crate::mcp::client::saved::{self, Survey};
-use crate::store::expand_tilde;
 
 /// Within an index's folder.
 const FOLDER: &str = "mcp";

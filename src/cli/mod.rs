@@ -45,8 +45,12 @@ enum Command {
 
 /// The whole executable.
 pub fn main() -> ExitCode {
-    if let Some(code) = host::hook::intercept() {
-        return code;
+    // clap exits with 2 on a usage error, which a host reads as "block this prompt".
+    if let [command, args @ ..] = &std::env::args_os().skip(1).collect::<Vec<_>>()[..]
+        && command == "hook"
+        && args.last().is_none_or(|last| last != "--help" && last != "-h")
+    {
+        return asf_hosts::hook::main(args);
     }
     let outcome = match support::parse().command {
         Command::Ingest(args) => ingest::run(args),

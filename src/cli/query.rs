@@ -3,17 +3,17 @@
 use std::io::{Write, stdin, stdout};
 use std::process::ExitCode;
 
+use asf_core::catalog::decode;
+use asf_core::catalog::fields::get;
+use asf_core::catalog::json::parse_line;
+use asf_core::export::ToolFormat;
+use asf_core::route::{Answer, Query, Router, Sensitivity};
+use asf_hosts::store::{Routing, Settings};
 use serde_json::Value;
 
 use super::catalog_args::CatalogArgs;
 use super::print::{message, warn};
 use super::render;
-use crate::catalog::decode;
-use crate::catalog::fields::get;
-use crate::catalog::json::parse_line;
-use crate::export::ToolFormat;
-use crate::route::{Answer, Query, Router, Sensitivity};
-use crate::store::{Routing, Settings};
 
 /// Show what a hook would suggest for a task, silence included
 #[derive(clap::Args)]

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use asf_core::route::{Answer, Entry, Explanation, Reason, Step, Timings};
+use asf_core::text::{one_line, shorten};
+
 use super::print::count;
-use crate::route::{Answer, Entry, Explanation, Reason, Step, Timings};
-use crate::text::{one_line, shorten};
 
 const DESCRIPTION_CHARS: usize = 200;
 const TERMS_SHOWN: usize = 8;
@@ -26,18 +27,18 @@ pub fn answer(out: &mut impl Write, answer: &Answer) -> io::Result<()> {
         writeln!(out, "\nPlan")?;
         (1..).zip(&answer.plan).try_for_each(|(number, planned)| step(out, number, planned))?;
     }
-    let Timings { recall, rerank, graph, plan, total } = answer.timings;
+    let Timings { recall, rerank, graph, plan, total, .. } = answer.timings;
     writeln!(out, "\n{total:.3} ms: recall {recall:.3}, rerank {rerank:.3}, graph {graph:.3}, plan {plan:.3}")
 }
 
 fn entry(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
     let via = entry.via.as_deref().unwrap_or_default();
     let reason = match entry.reason {
-        Reason::Match => "match".to_owned(),
         Reason::DependsOn => format!("needed by {via}"),
         Reason::Related => format!("related to {via}"),
         Reason::Flow => format!("shares data with {via}"),
         Reason::Pinned => "pinned".to_owned(),
+        _ => "match".to_owned(),
     };
     let caveat = entry.caveat.map(|caveat| format!("; {caveat}")).unwrap_or_default();
     writeln!(out, "  {} ({reason}{caveat})", entry.id)?;

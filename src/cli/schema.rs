@@ -3,7 +3,7 @@
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 
-use crate::catalog::Manifest;
+use asf_core::catalog::Manifest;
 
 /// Print the JSON Schema of a manifest
 #[derive(clap::Args)]

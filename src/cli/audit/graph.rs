@@ -5,11 +5,11 @@ use std::io::{Result, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use asf_audit::impact::{Arrow, Branch, Map};
+use asf_core::catalog::{Origin, Relation};
+use asf_core::text::one_line;
 
-use crate::audit::impact::{Arrow, Branch, Map};
-use crate::catalog::{Origin, Relation};
 use crate::cli::catalog_args::CatalogArgs;
-use crate::text::one_line;
 
 /// Deeper branches show their depth as a number, so that a long chain does not print a triangle.
 const MAX_INDENT: usize = 16;

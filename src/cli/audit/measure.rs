@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use asf_audit::measure::measure;
+use asf_core::Error;
+use asf_hosts::store::expand_tilde;
+
 use super::{page, summary};
-use crate::Error;
-use crate::audit::measure::measure;
 use crate::cli::print::message;
-use crate::store::expand_tilde;
 
 /// Report how well a repository's skills and tools can be found, and what they cost
 #[derive(clap::Args)]

@@ -1,6 +1,6 @@
 //! A measurement as one page that loads nothing else.
 
-use crate::audit::measure::Measurement;
+use asf_audit::measure::Measurement;
 
 pub fn render(measurement: &Measurement) -> serde_json::Result<String> {
     // Without a `<`, no skill's text can close the element that holds it.

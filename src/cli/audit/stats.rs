@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use asf_audit::usage::{Replay, Usage, transcripts, usage};
+use asf_hosts::store::{Routing, expand_tilde};
+use asf_hosts::{Places, by_name};
 
 use super::first_few;
-use crate::audit::usage::{Replay, Usage, transcripts, usage};
 use crate::cli::catalog_args::CatalogArgs;
 use crate::cli::print::{count, message};
-use crate::host::{Places, by_name};
-use crate::store::{Routing, expand_tilde};
 
 const SHOWN: usize = 20;
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{Result, Write};
 
+use asf_audit::measure::{Cost, Measurement, Scorecard, Structure};
+use asf_audit::{Finding, Severity};
+use asf_core::text::{one_line, shorten};
+
 use super::{LINT_ONLY, first_few};
-use crate::audit::measure::{Cost, Measurement, Scorecard, Structure};
-use crate::audit::{Finding, Severity};
 use crate::cli::print::count;
-use crate::text::{one_line, shorten};
 
 const SHOWN: usize = 5;
 

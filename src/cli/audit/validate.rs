@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use asf_audit::{Finding, Severity, validate};
+use asf_core::catalog::Source;
+use asf_core::text::one_line;
+use asf_hosts::store::expand_tilde;
 use serde_json::json;
 
 use super::LINT_ONLY;
-use crate::audit::{Finding, Severity, validate};
-use crate::catalog::Source;
 use crate::cli::print::count;
-use crate::store::expand_tilde;
-use crate::text::one_line;
 
 /// Check skills and manifests for faults in format, chains, descriptions and safety
 #[derive(clap::Args)]

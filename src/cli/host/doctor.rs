@@ -3,11 +3,10 @@
 use std::io::{Write, stdout};
 use std::process::ExitCode;
 
+use asf_core::text::one_line;
+use asf_hosts::doctor::{Section, Status, examine};
+use asf_hosts::store;
 use serde_json::json;
-
-use crate::host::doctor::{Section, Status, examine};
-use crate::store;
-use crate::text::one_line;
 
 /// Check each installed hook by running it, and say how to mend what is wrong
 #[derive(clap::Args)]

@@ -5,19 +5,19 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Context;
+use asf_core::route::Router;
+use asf_hosts::install::{
+    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place, lock,
+};
+use asf_hosts::store::{self, Routing, View};
+use asf_hosts::{Host, Places, Saving, Synced, remove_views, sync};
+use asf_mcp::gateway;
 use clap::error::ErrorKind;
 use similar::TextDiff;
 
 use super::host_parser;
 use crate::cli::indexing::list_problems;
 use crate::cli::print::{count, message, warn};
-use crate::host::install::{
-    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place, lock,
-};
-use crate::host::{Host, Places, Saving, Synced, remove_views, sync};
-use crate::mcp::gateway;
-use crate::route::Router;
-use crate::store::{self, Routing, View};
 
 /// Index a host's skills and wire asf into its hooks
 #[derive(clap::Args)]

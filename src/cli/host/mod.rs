@@ -1,14 +1,12 @@
 //! The commands that wire asf into a host.
 
 mod doctor;
-pub mod hook;
 mod install;
 
 use std::process::ExitCode;
 
+use asf_hosts::{HOSTS, Host, by_name, hook};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use crate::host::{self, HOSTS, Host};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -34,6 +32,5 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
 }
 
 pub fn host_parser() -> impl TypedValueParser<Value = &'static dyn Host> {
-    PossibleValuesParser::new(HOSTS.map(Host::name))
-        .map(|name| host::by_name(&name).expect("a possible value is a host"))
+    PossibleValuesParser::new(HOSTS.map(Host::name)).map(|name| by_name(&name).expect("a possible value is a host"))
 }

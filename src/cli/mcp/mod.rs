@@ -6,8 +6,9 @@ mod show;
 
 use std::process::ExitCode;
 
+use asf_mcp::view::{Root, View};
+
 use super::catalog_args::CatalogArgs;
-use crate::mcp::view::{Root, View};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use asf_core::catalog::{Scan, Source};
+use asf_hosts::general;
+use asf_hosts::store;
+use asf_mcp::gateway::Gateway;
+use asf_mcp::server::{Admission, Endpoint, Server, Supply};
+use asf_mcp::view::View;
+
 use super::ViewArgs;
-use crate::catalog::{Scan, Source};
 use crate::cli::print::{message, warn};
-use crate::host::general;
-use crate::mcp::gateway::Gateway;
-use crate::mcp::server::{Admission, Endpoint, Server, Supply};
-use crate::mcp::view::View;
-use crate::store;
 
 /// Serve the catalog over MCP, or stand in front of other MCP servers
 #[derive(clap::Args)]

@@ -3,11 +3,12 @@
 use std::io::{self, Write, stdout};
 use std::process::ExitCode;
 
+use asf_core::catalog::{Port, Relation};
+use asf_core::text::one_line;
+use asf_mcp::view::Detail;
+
 use super::ViewArgs;
-use crate::catalog::{Port, Relation};
 use crate::cli::print::warn;
-use crate::mcp::view::Detail;
-use crate::text::one_line;
 
 /// Describe one skill, or print its text
 #[derive(clap::Args)]

@@ -5,11 +5,11 @@ use std::io::stdout;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use asf_core::error::Error;
+use asf_hosts::store::expand_tilde;
 use clap::CommandFactory;
 
 use crate::cli::Cli;
-use crate::error::Error;
-use crate::store::expand_tilde;
 
 /// Print the man page
 #[derive(clap::Args)]

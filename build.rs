@@ -1,0 +1,53 @@
+//! Links `asf-hook` statically on glibc Linux, since the dynamic loader costs more than routing does.
+//!
+//! `-C target-feature=+crt-static` would say this plainly, but in a cargo config it also reaches
+//! proc-macros and the bindings' shared libraries, which cannot be static, and `cargo install --git`
+//! ignores that config. So that executable's link alone gets a search path in which each system library
+//! is a linker script that names its static archive.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+const ARCHIVES: &str =
+    "GROUP(-l:libc.a -l:libm.a -l:libgcc.a -l:libgcc_eh.a -l:libpthread.a -l:libdl.a -l:librt.a -l:libutil.a)\n";
+const LIBRARIES: [&str; 7] = ["c", "m", "gcc_s", "pthread", "dl", "rt", "util"];
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=ASF_LINK_DYNAMIC");
+    let var = |name| env::var(name).unwrap_or_default();
+    let applies = var("PROFILE") == "release"
+        && var("CARGO_FEATURE_CLI") == "1"
+        && var("TARGET") == var("HOST")
+        && var("TARGET").ends_with("linux-gnu")
+        && !var("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
+        && var("ASF_LINK_DYNAMIC").is_empty();
+    if !applies {
+        return Ok(());
+    }
+    let out = PathBuf::from(var("OUT_DIR"));
+    let scripts = out.join("static");
+    fs::create_dir_all(&scripts)?;
+    for library in LIBRARIES {
+        fs::write(scripts.join(format!("lib{library}.so")), ARCHIVES)?;
+    }
+    let args = ["-static-pie".to_owned(), format!("-L{}", scripts.display())];
+    if works(&args, &out)? {
+        args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bin=asf-hook={arg}"));
+    } else {
+        println!("cargo::warning=linking asf-hook dynamically, which slows it; install your system's static glibc");
+    }
+    Ok(())
+}
+
+/// Links and runs a program that unwinds, as the hook has to. Some systems have no static glibc.
+fn works(args: &[String], out: &Path) -> io::Result<bool> {
+    let (source, probe) = (out.join("probe.rs"), out.join("probe"));
+    fs::write(&source, "fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()) }")?;
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    rustc.arg(&source).arg("-o").arg(&probe).args(args.iter().map(|arg| format!("-Clink-arg={arg}")));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default().split_terminator('\x1f'));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|output| output.status.success());
+    Ok(succeeds(&mut rustc) && succeeds(&mut Command::new(probe)))
+}

@@ -1,0 +1,15 @@
+//! Findings about a catalog: its faults, how well it routes, its graph and its use. Knows no host's folders.
+
+mod corpus;
+pub mod eval;
+mod finding;
+pub mod impact;
+pub mod measure;
+mod source;
+mod text_file;
+mod transcript;
+pub mod usage;
+mod validate;
+
+pub use finding::{Finding, Severity};
+pub use validate::validate;

@@ -1,0 +1,79 @@
+//! `asf measure`: how well a repository's skills and tools can be found. Serialized, a [`Measurement`] is its JSON.
+
+mod communities;
+mod cost;
+mod discover;
+mod overlap;
+mod prompts;
+mod scorecard;
+mod similar;
+mod structure;
+
+use std::path::Path;
+
+use asf_core::catalog::Catalog;
+use asf_core::error::Result;
+use asf_core::index::compile;
+use asf_core::route::Router;
+use serde::Serialize;
+
+pub use self::cost::Cost;
+pub use self::scorecard::Scorecard;
+pub use self::structure::Structure;
+use super::corpus::Corpus;
+use super::finding::Finding;
+use super::validate;
+
+#[derive(Serialize)]
+pub struct Measurement {
+    pub path: String,
+    pub cost: Cost,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    pub collisions: Vec<overlap::Collision>,
+    pub near_duplicates: Vec<overlap::NearDuplicate>,
+    pub prompts: prompts::Trial,
+    pub graph: Structure,
+    /// Worst first.
+    pub skills: Vec<Scorecard>,
+    /// Source files and registrations whose tools are not counted, each with the reason.
+    pub not_read: Vec<String>,
+}
+
+/// Fails where `root` is missing or holds no skill and no tool. Paths in the result are relative to it.
+pub fn measure(root: &Path) -> Result<Measurement> {
+    let found = discover::discover(root)?;
+    let copy = Catalog { skills: found.catalog.skills.clone(), ..Catalog::default() };
+    let (index, corpus) = rayon::join(|| compile(copy, 0), || Corpus::new(found.catalog, &found.code));
+    let router = Router::new(index?);
+
+    let mut findings = validate::check(&corpus);
+    let mut skills = scorecard::score(&corpus, &findings);
+    let summaries = overlap::Summaries::new(corpus.skills());
+    let (collisions, near_duplicates) = overlap::overlaps(&corpus, &summaries, &mut findings);
+    let prompts = prompts::try_prompts(&corpus, &summaries, &router, &mut findings);
+    findings.sort_by(|a, b| a.worst_first(b).then_with(|| a.by_place(b)));
+
+    let base = if found.root.is_dir() { &found.root } else { found.root.parent().unwrap_or(&found.root) };
+    let paths =
+        findings.iter_mut().map(|finding| &mut finding.path).chain(skills.iter_mut().map(|skill| &mut skill.path));
+    for path in paths {
+        *path = Path::new(path).strip_prefix(base).unwrap_or(Path::new(path)).to_string_lossy().into_owned();
+    }
+    Ok(Measurement {
+        path: found.root.to_string_lossy().into_owned(),
+        cost: cost::cost(&corpus, &router),
+        graph: structure::describe(&corpus, &summaries),
+        findings,
+        collisions,
+        near_duplicates,
+        prompts,
+        skills,
+        not_read: found.not_read,
+    })
+}
+
+/// To two places, so that JSON shows no more precision than there is.
+fn rounded(number: f64) -> f64 {
+    (number * 100.0).round() / 100.0
+}

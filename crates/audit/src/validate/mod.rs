@@ -1,0 +1,119 @@
+//! The rules of `asf validate`. Each module holds one family.
+
+mod chains;
+mod descriptions;
+mod files;
+mod reading;
+mod safety;
+mod schema;
+mod specification;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use asf_core::catalog::read::{empty_source, read_files};
+use asf_core::catalog::{Catalog, Format, Layout, Scan, Skill, Source};
+use asf_core::error::Result;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+pub use self::chains::dangling;
+use super::corpus::Corpus;
+use super::finding::Finding;
+
+pub struct Validation {
+    pub skills: usize,
+    /// In the order of files and lines.
+    pub findings: Vec<Finding>,
+}
+
+/// Checks everything in `sources`. A skill or file that is named alone may depend on those beside it.
+pub fn validate(sources: &[Source]) -> Result<Validation> {
+    let scan = Scan::new(sources)?;
+    let (mut skills, mut report) = read_files(&scan, &|| ());
+    for (at, source) in scan.sources.iter().enumerate() {
+        let has_problem =
+            report.skipped.iter().any(|file| file.reason.is_problem() && file.path.starts_with(&source.path));
+        if !has_problem && !skills.iter().any(|skill| skill.source == at) {
+            return Err(empty_source(&source.path, &report));
+        }
+    }
+    // Paths that overlap, as `skills skills/a` do, give a file twice.
+    let mut first_source = HashMap::default();
+    skills.retain(|skill| *first_source.entry(skill.path.clone()).or_insert(skill.source) == skill.source);
+    report.warnings.sort_by(|a, b| (&a.path, a.line, &a.message).cmp(&(&b.path, b.line, &b.message)));
+    report.warnings.dedup();
+
+    let neighbours = neighbours(&scan, &skills)?;
+    let strangers: HashSet<String> = neighbours.iter().map(|skill| skill.path.to_string_lossy().into_owned()).collect();
+    skills.extend(neighbours);
+    let corpus = Corpus::new(Catalog::new(scan.sources, skills, report), &HashMap::default());
+    let mut findings = check(&corpus);
+    findings.retain(|finding| !strangers.contains(&finding.path));
+    findings.sort_by(Finding::by_place);
+    let skills = corpus.skills().iter().filter(|skill| skill.source != NEIGHBOUR).count();
+    Ok(Validation { skills, findings })
+}
+
+/// The source of a skill that is read only so that links to it resolve.
+const NEIGHBOUR: usize = usize::MAX;
+
+/// Every rule on every skill.
+pub fn check(corpus: &Corpus) -> Vec<Finding> {
+    let chains = chains::Chains::new(corpus);
+    let of_each = corpus.subjects().filter(|subject| subject.skill.source != NEIGHBOUR).flat_map_iter(|subject| {
+        let mut findings = chains.check(subject);
+        findings.extend(descriptions::check(subject));
+        if subject.skill.format == Format::Folder {
+            findings.extend(specification::check(subject));
+            findings.extend(safety::check_bundled(subject));
+        }
+        findings.extend(files::check(subject));
+        findings.extend(safety::check(subject));
+        findings
+    });
+    let mut findings: Vec<Finding> = of_each.collect();
+    findings.extend(reading::check(corpus));
+    findings.extend(schema::check_manifests(corpus));
+    findings.extend(chains.cycles());
+    findings
+}
+
+/// The skills beside each source that is a single skill or file with relations.
+fn neighbours(scan: &Scan, skills: &[Skill]) -> Result<Vec<Skill>> {
+    let stands_alone = |skill: &&Skill| {
+        let source = scan.sources[skill.source].path.as_path();
+        skill.path == source || skill.format == Format::Folder && skill.path.parent() == Some(source)
+    };
+    let related = skills.iter().filter(stands_alone).filter(|skill| skill.relations().next().is_some());
+    let mut places: Vec<_> = related.filter_map(place_of).collect();
+    places.sort_unstable();
+    places.dedup();
+    let sources: Vec<Source> =
+        places.into_iter().flat_map(|(folder, extension)| sources_in(folder, extension)).collect();
+    let known: HashSet<&PathBuf> = skills.iter().map(|skill| &skill.path).collect();
+    let mut scan = Scan::new(&sources)?;
+    scan.files.retain(|file| !known.contains(&file.path));
+    Ok(read_files(&scan, &|| ()).0.into_iter().map(|skill| Skill { source: NEIGHBOUR, ..skill }).collect())
+}
+
+/// The folder of a skill's siblings, and their extension unless they are folders.
+fn place_of(skill: &Skill) -> Option<(&Path, Option<&std::ffi::OsStr>)> {
+    if skill.format != Format::Folder {
+        return Some((skill.path.parent()?, Some(skill.path.extension()?)));
+    }
+    let mut above = skill.path.ancestors().skip(2).take(3);
+    Some((above.clone().find(|folder| folder.ends_with("skills")).or_else(|| above.next())?, None))
+}
+
+fn sources_in(folder: &Path, extension: Option<&std::ffi::OsStr>) -> Vec<Source> {
+    let optional = |path: PathBuf, layout| Source { layout, optional: true, ..Source::new(path) };
+    if extension.is_none() {
+        let depth = if folder.ends_with("skills") { 3 } else { 1 };
+        return vec![optional(folder.to_owned(), Layout::SkillFolders(depth))];
+    }
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<PathBuf> = paths.filter(|path| path.extension() == extension && path.is_file()).collect();
+    paths.sort_unstable();
+    paths.into_iter().map(|path| optional(path, Layout::Anything)).collect()
+}

@@ -1,0 +1,71 @@
+//! What the catalog's readers met, as findings.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use asf_core::catalog::{Format, Report, Skip, examples};
+use asf_core::text::one_line;
+use foldhash::HashMap;
+use regex::Regex;
+
+use super::NEIGHBOUR;
+use super::descriptions::NO_DESCRIPTION;
+use crate::corpus::Corpus;
+use crate::finding::{Aspect, Finding, Rule};
+use crate::text_file::{TextFile, pattern};
+
+const UNREADABLE: Rule = Rule::error("unreadable", Aspect::Executability, "make it a readable text file, or remove it");
+const INVALID_FILE: Rule = Rule::error("invalid-file", Aspect::Executability, "mend the file, or remove it");
+const INVALID_EXAMPLES: Rule = Rule::warning("invalid-examples", Aspect::Maintainability, "mend or remove the file");
+/// For a warning of the readers that has no rule here.
+const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "mend the file");
+
+/// The readers' messages carry their own remedies.
+const OF_THE_READERS: &[Rule] = &[
+    Rule::error("no-frontmatter", Aspect::Completeness, ""),
+    Rule::warning("invalid-yaml", Aspect::Executability, ""),
+    Rule::warning("unclosed-frontmatter", Aspect::Executability, ""),
+    Rule::warning("cut-at-hash", Aspect::Completeness, ""),
+    Rule::warning("unknown-encoding", Aspect::Completeness, ""),
+    Rule::warning("duplicate-id", Aspect::Maintainability, ""),
+    NO_DESCRIPTION,
+];
+
+static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bline ([0-9]+)"));
+
+pub fn check(corpus: &Corpus) -> Vec<Finding> {
+    let report = &corpus.catalog.report;
+    let documents = corpus.skills().iter().filter(|skill| skill.format != Format::Manifest);
+    let ids: HashMap<&Path, &str> = documents.map(|skill| (skill.path.as_path(), skill.id())).collect();
+    let skipped = report.skipped.iter().filter_map(|skipped| {
+        let rule = match skipped.reason {
+            Skip::Unreadable => UNREADABLE,
+            Skip::Invalid => INVALID_FILE,
+            Skip::Copy | Skip::Shadowed | Skip::NotASkill => return None,
+        };
+        Some((rule, skipped))
+    });
+    let mut of_examples = Report::default();
+    let checked = corpus.skills().iter().filter(|skill| skill.source != NEIGHBOUR);
+    checked.for_each(|skill| _ = examples::read_reporting(skill, &mut of_examples));
+    let skipped =
+        skipped.chain(of_examples.skipped.iter().map(|skipped| (INVALID_EXAMPLES, skipped))).map(|(rule, skipped)| {
+            let line = LINE.captures(&skipped.detail).and_then(|found| found[1].parse().ok());
+            (rule, &skipped.path, line, &skipped.detail)
+        });
+    let warnings = report.warnings.iter().map(|warning| {
+        let rule = OF_THE_READERS.iter().find(|rule| rule.name == warning.rule).unwrap_or(&RECOVERED);
+        (*rule, &warning.path, Some(warning.line), &warning.message)
+    });
+    let mut others = HashMap::default();
+    let findings = skipped.chain(warnings).map(|(rule, path, line, text)| {
+        let file = corpus.file(path).unwrap_or_else(|| others.entry(path).or_insert_with(|| TextFile::read(path)));
+        let (message, help) = text.rsplit_once("; ").unwrap_or((text, rule.help));
+        Finding {
+            skill: ids.get(path.as_path()).map(|&id| id.to_owned()),
+            help: one_line(help),
+            ..file.finding(rule, line.map_or(0..0, |line| file.line(line)), message)
+        }
+    });
+    findings.collect()
+}

@@ -1,0 +1,206 @@
+//! Reads an index straight off its bytes.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use zerocopy::{FromBytes, FromZeros};
+
+use super::compile::Meta;
+use super::format::{
+    CARD_FIELDS, CHECKED_FROM, CardField, FORMAT_VERSION, Facts, Header, MAGIC, Posting, SECTIONS, Section, StoredEdge,
+};
+use super::invert::LIST_HEADER;
+use super::table;
+use crate::catalog::{Edge, Report, Skill};
+use crate::error::IndexFault;
+use crate::text::ANALYZER_VERSION;
+
+/// A compiled catalog. It is immutable, and cheap to clone and to share between threads.
+#[derive(Clone)]
+pub struct Index {
+    bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    sections: [Range<usize>; SECTIONS],
+}
+
+/// The skills that hold a term.
+#[derive(Clone, Copy, Default)]
+pub struct Postings<'a> {
+    /// Highest impact first.
+    pub list: &'a [Posting],
+    /// How many hold it in the name or the description.
+    pub summaries: u32,
+}
+
+/// What a bundle shows of a skill. Lists hold an item to a line.
+#[derive(Debug, Clone, Copy)]
+pub struct Card<'a> {
+    pub description: &'a str,
+    pub path: &'a str,
+    pub inputs: &'a str,
+    pub outputs: &'a str,
+    pub missing: &'a str,
+}
+
+impl Index {
+    /// Takes the bytes of an index file, and checks all of them.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, IndexFault> {
+        let index = Self::unverified(bytes)?;
+        let is_intact = index.header().checksum == crc32fast::hash(&index.as_bytes()[CHECKED_FROM..]);
+        if is_intact { Ok(index) } else { Err(IndexFault::Damaged) }
+    }
+
+    /// Checks the header and the bounds alone, which touches one page. Damage elsewhere gives wrong
+    /// answers, or in an fst a panic.
+    #[doc(hidden)]
+    pub fn unverified(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, IndexFault> {
+        let all = bytes.as_ref();
+        let (header, _) =
+            Header::ref_from_prefix(all).ok().filter(|(header, _)| header.magic == MAGIC).ok_or(IndexFault::Damaged)?;
+        if header.format > FORMAT_VERSION {
+            return Err(IndexFault::Newer { found: header.format.get(), supported: FORMAT_VERSION });
+        }
+        let mut start = size_of::<Header>();
+        let sections = header.ends.map(|end| {
+            let end = usize::try_from(end.get()).unwrap_or(usize::MAX);
+            std::mem::replace(&mut start, end)..end
+        });
+        if header.format != FORMAT_VERSION
+            || start != all.len()
+            || sections.iter().any(|section| section.start > section.end)
+        {
+            return Err(IndexFault::Damaged);
+        }
+        Ok(Self { bytes: Arc::new(bytes), sections })
+    }
+
+    /// The bytes that [`Index::from_bytes`] takes.
+    pub fn as_bytes(&self) -> &[u8] {
+        (*self.bytes).as_ref()
+    }
+
+    /// How many skills it holds.
+    pub fn len(&self) -> usize {
+        self.sections[Section::Facts as usize].len() / size_of::<Facts>()
+    }
+
+    /// Whether it holds no skill.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether its terms are the ones that this release makes of a prompt. If not it still opens, and
+    /// routes worse until it is rebuilt.
+    #[doc(hidden)]
+    pub fn has_current_analyzer(&self) -> bool {
+        self.header().analyzer == ANALYZER_VERSION
+    }
+
+    #[doc(hidden)]
+    pub fn meta(&self) -> Meta {
+        serde_json::from_slice(self.section(Section::Meta)).unwrap_or_default()
+    }
+
+    #[doc(hidden)]
+    pub fn report(&self) -> Report {
+        serde_json::from_slice(self.section(Section::Report)).unwrap_or_default()
+    }
+
+    #[doc(hidden)]
+    pub fn postings(&self, term: &str) -> Postings<'_> {
+        let find = || {
+            let words = <[Posting]>::ref_from_bytes(self.section(Section::Postings)).ok()?;
+            let ([length, summaries], list) =
+                words.get(self.look_up(Section::Terms, term)?..)?.split_first_chunk::<LIST_HEADER>()?;
+            Some(Postings { list: list.get(..length.0.get() as usize)?, summaries: summaries.0.get() })
+        };
+        find().unwrap_or_default()
+    }
+
+    /// The skill that answers to a [`name_key`](crate::text::name_key).
+    #[doc(hidden)]
+    pub fn named(&self, key: &str) -> Option<usize> {
+        self.look_up(Section::Names, key).filter(|&skill| skill < self.len())
+    }
+
+    /// The skill with exactly this id.
+    #[doc(hidden)]
+    pub fn position(&self, id: &str) -> Option<usize> {
+        let mut range = 0..self.len();
+        while !range.is_empty() {
+            let middle = range.start.midpoint(range.end);
+            match self.id(middle).cmp(id) {
+                std::cmp::Ordering::Less => range.start = middle + 1,
+                std::cmp::Ordering::Equal => return Some(middle),
+                std::cmp::Ordering::Greater => range.end = middle,
+            }
+        }
+        None
+    }
+
+    #[doc(hidden)]
+    pub fn id(&self, skill: usize) -> &str {
+        self.text(Section::Ids, skill)
+    }
+
+    #[doc(hidden)]
+    pub fn facts(&self, skill: usize) -> Facts {
+        let all = <[Facts]>::ref_from_bytes(self.section(Section::Facts)).unwrap_or_default();
+        all.get(skill).copied().unwrap_or_else(Facts::new_zeroed)
+    }
+
+    /// The edges from a skill: prerequisites first, in the order in which they were declared.
+    #[doc(hidden)]
+    pub fn edges(&self, skill: usize) -> impl Iterator<Item = (usize, Edge)> {
+        let row = table::row(self.section(Section::Edges), skill).unwrap_or_default();
+        <[StoredEdge]>::ref_from_bytes(row)
+            .unwrap_or_default()
+            .iter()
+            .map(|stored| (stored.target.get() as usize, stored.edge()))
+            .filter(|&(target, _)| target < self.len())
+    }
+
+    #[doc(hidden)]
+    pub fn card(&self, skill: usize) -> Card<'_> {
+        let field = |field: CardField| self.text(Section::Cards, skill * CARD_FIELDS + field as usize);
+        Card {
+            description: field(CardField::Description),
+            path: field(CardField::Path),
+            inputs: field(CardField::Inputs),
+            outputs: field(CardField::Outputs),
+            missing: field(CardField::Missing),
+        }
+    }
+
+    /// All of a skill but its body. This parses JSON, so routing does without it.
+    #[doc(hidden)]
+    pub fn skill(&self, skill: usize) -> Skill {
+        let row = table::row(self.section(Section::Details), skill).unwrap_or_default();
+        let (mut whole, card) = (serde_json::from_slice::<Skill>(row).unwrap_or_default(), self.card(skill));
+        card.description.clone_into(&mut whole.manifest.description);
+        whole.path = card.path.into();
+        whole
+    }
+
+    fn header(&self) -> &Header {
+        Header::ref_from_prefix(self.as_bytes()).expect("checked on opening").0
+    }
+
+    fn section(&self, section: Section) -> &[u8] {
+        &self.as_bytes()[self.sections[section as usize].clone()]
+    }
+
+    fn look_up(&self, section: Section, key: &str) -> Option<usize> {
+        fst::Map::new(self.section(section)).ok()?.get(key).map(|value| value as usize)
+    }
+
+    fn text(&self, section: Section, row: usize) -> &str {
+        table::row(self.section(section), row).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Index {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Index").field("skills", &self.len()).field("bytes", &self.as_bytes().len()).finish()
+    }
+}

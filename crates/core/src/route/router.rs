@@ -1,0 +1,100 @@
+//! The router: the indexes that it reads, and the pipeline that it runs over them.
+
+use super::answer::Answer;
+use super::library::Library;
+use super::pipeline::Pipeline;
+use super::query::Query;
+use crate::catalog::Skill;
+use crate::error::{Error, Result};
+use crate::index::Index;
+
+/// A replacement for stage 2 alone, such as a cross-encoder.
+pub trait Reranker {
+    /// One score for each of `texts`, on any scale, higher for a better fit to `task`. Each text is a
+    /// candidate's id and description.
+    fn rerank(&self, task: &str, texts: &[String]) -> Result<Vec<f32>, Box<dyn std::error::Error + Send + Sync>>;
+}
+
+/// Finds the skills for a task. It does no I/O, and can be shared between threads.
+#[derive(Debug, Clone)]
+pub struct Router {
+    library: Library,
+}
+
+impl Router {
+    /// A router over one index.
+    pub fn new(index: Index) -> Self {
+        Self::layered(vec![index])
+    }
+
+    /// A router over several indexes as one catalog. Of skills that share an id, the earliest layer's counts.
+    #[doc(hidden)]
+    pub fn layered(layers: Vec<Index>) -> Self {
+        Self { library: Library::new(layers) }
+    }
+
+    /// Runs all four stages, on a `&str` or on a [`Query`] with its own limits.
+    pub fn find<'a>(&self, query: impl Into<Query<'a>>) -> Answer {
+        let query = query.into();
+        let pipeline = Pipeline::recall(&self.library, &query);
+        let reranked = pipeline.rerank();
+        pipeline.finish(reranked)
+    }
+
+    /// [`Router::find`] with `reranker` as stage 2. It is not called where nothing matches.
+    pub fn find_with<'a>(&self, query: impl Into<Query<'a>>, reranker: &dyn Reranker) -> Result<Answer> {
+        let query = query.into();
+        let pipeline = Pipeline::recall(&self.library, &query);
+        let mut candidates = pipeline.candidates().to_vec();
+        let text = |skill| format!("{}: {}", self.library.id(skill), self.library.card(skill).description);
+        let texts: Vec<String> = candidates.iter().map(|candidate| text(candidate.skill)).collect();
+        let scores =
+            if texts.is_empty() { Vec::new() } else { reranker.rerank(query.task, &texts).map_err(Error::Reranker)? };
+        if scores.len() != texts.len() {
+            return Err(Error::Reranker(format!("it gave {} scores for {} texts", scores.len(), texts.len()).into()));
+        } else if !scores.iter().all(|score| score.is_finite()) {
+            return Err(Error::Reranker("it gave a score that is not a finite number".into()));
+        }
+        // Later stages compare shares of the best score, so negative scores are shifted up to zero.
+        let lowest = scores.iter().copied().fold(0.0, f32::min);
+        candidates.iter_mut().zip(scores).for_each(|(candidate, score)| candidate.score = score - lowest);
+        Ok(pipeline.finish(candidates))
+    }
+
+    /// Stage 1 alone: the ids of the hundred best matches at most, best first.
+    pub fn recall(&self, task: &str) -> Vec<&str> {
+        let query = Query::new(task);
+        Pipeline::recall(&self.library, &query).candidates().iter().map(|found| self.library.id(found.skill)).collect()
+    }
+
+    /// The indexes that it reads, in order of precedence.
+    #[doc(hidden)]
+    pub fn layers(&self) -> impl Iterator<Item = &Index> {
+        self.library.layers().map(|(_, layer)| layer)
+    }
+
+    /// All but the body of the skill with this id, else of the one that answers to it as a name.
+    #[doc(hidden)]
+    pub fn skill(&self, name: &str) -> Option<Skill> {
+        Some(self.library.skill(self.library.named(name)?))
+    }
+
+    /// The ids of what this skill depends on directly; or the name of a prerequisite that is missing.
+    #[doc(hidden)]
+    pub fn prerequisites(&self, id: &str) -> impl Iterator<Item = Result<&str, &str>> {
+        let needed = self.library.position(id).into_iter().flat_map(|skill| self.library.prerequisites(skill));
+        needed.map(|found| found.map(|skill| self.library.id(skill)))
+    }
+
+    /// All but the body of every skill, a layer at a time.
+    #[doc(hidden)]
+    pub fn skills(&self) -> impl Iterator<Item = Skill> {
+        self.library.all().map(|skill| self.library.skill(skill))
+    }
+
+    /// What a bundle of every skill would cost.
+    #[doc(hidden)]
+    pub fn listing_tokens(&self) -> usize {
+        self.library.all().map(|skill| self.library.tokens(skill)).sum()
+    }
+}

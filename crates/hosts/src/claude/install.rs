@@ -1,0 +1,96 @@
+//! What `asf install` writes for Claude Code, and what can keep it from running.
+
+use std::env;
+
+use anyhow::{bail, ensure};
+
+use super::skills;
+use crate::Host;
+use crate::doctor::Check;
+use crate::install::{Edit, FEW_SKILLS, Listing, Options, Plan, Record, Setup};
+use crate::places::Places;
+
+const MANIFEST: &str = template!("claude/plugin.json");
+const HOOKS: &str = template!("claude/hooks.json");
+const MODULE: &str = template!("claude/listing.js");
+const SETTINGS: &str = template!("claude/settings.json");
+
+/// What the host's own cap on its listing leaves for the user's skills, with the largest context window.
+const LISTING_BUDGET: usize = 24_000;
+
+pub fn plan(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
+    let folder = setup.folder(".claude");
+    if has_plugin(setup.options) {
+        plan_plugin(setup, plan)?;
+    } else {
+        plan_settings(setup, plan)?;
+    }
+    plan.edit(folder.join("settings.json"), [Edit::NoPredecessor]);
+    plan.edit(folder.join("CLAUDE.md"), [Edit::NoPredecessor]);
+    Ok(())
+}
+
+pub fn obstacles(places: &Places, record: &Record) -> Vec<Check> {
+    let settings = skills::settings(places);
+    let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer)?.as_bool());
+    let all_off = (setting("/disableAllHooks") == Some(true))
+        .then(|| Check::problem("hooks are turned off", "remove `disableAllHooks` from Claude Code's settings"));
+    let plugin_off = (has_plugin(&record.options) && setting("/enabledPlugins/asf@skills-dir") == Some(false))
+        .then(|| Check::problem("the plugin is turned off", "run `claude plugin enable asf@skills-dir`"));
+    all_off.into_iter().chain(plugin_off).collect()
+}
+
+/// The hooks name a path on this machine, so a project's go in its local settings, which are not shared.
+fn has_plugin(options: &Options) -> bool {
+    !options.in_settings && options.project.is_none()
+}
+
+fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
+    let plugin = setup.places.config.join("skills").join("asf");
+    ensure!(
+        !plugin.join("SKILL.md").exists(),
+        "{}: a skill of yours has this name; rename it, or use --settings",
+        plugin.display()
+    );
+    let listing = setup.options.listing;
+    let mut hooks = setup.json(HOOKS);
+    if listing == Listing::Full {
+        hooks.as_object_mut().map(|file| file.shift_remove("modules"));
+    } else {
+        plan.edit(plugin.join("hooks/listing.js"), [Edit::file(setup.fill(MODULE))]);
+    }
+    plan.edit(plugin.join("hooks/hooks.json"), [Edit::file(format!("{hooks:#}\n"))]);
+    plan.edit(plugin.join(".claude-plugin/plugin.json"), [Edit::file(setup.fill(MANIFEST))]);
+    let listed = setup.routing.hosts_skills().count();
+    let dropped = if listing == Listing::None { "entries" } else { "descriptions" };
+    plan.note(match listing {
+        Listing::Full => "The listing is untouched, so requests are no smaller.".to_owned(),
+        Listing::Auto if listed <= FEW_SKILLS => {
+            format!("The listing is untouched until you have over {FEW_SKILLS} skills.")
+        }
+        _ => {
+            let bytes: usize = setup.routing.hosts_skills().map(|skill| skill.card.description.len()).sum();
+            let kilobytes = bytes.min(LISTING_BUDGET).div_ceil(1000);
+            format!("The listing drops the {dropped} of the indexed skills ({listed}), up to {kilobytes} KB of every request.")
+        }
+    });
+    Ok(())
+}
+
+fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
+    let name = if setup.options.project.is_some() { "settings.local.json" } else { "settings.json" };
+    let file = setup.folder(".claude").join(name);
+    plan.edit(file.clone(), setup.hooks(SETTINGS));
+    match setup.options.listing {
+        Listing::None => {
+            bail!("`--listing none` needs the plugin; leave out --settings and --project, or use `--listing names`")
+        }
+        Listing::Names => {
+            plan.edit(file, [Edit::set(&["env", "SLASH_COMMAND_TOOL_CHAR_BUDGET"], &"1".into())]);
+            plan.hides_skills();
+            plan.note("The listing keeps names alone, also for commands, which asf does not index.");
+        }
+        Listing::Auto | Listing::Full => plan.note("The listing is untouched; `--listing names` trims it."),
+    }
+    Ok(())
+}

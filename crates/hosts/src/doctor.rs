@@ -1,0 +1,255 @@
+//! Finds out why a hook would not help. The hook itself never says.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use asf_core::error::Error;
+use asf_core::index::{FILE_NAME, Index};
+use asf_core::text::{one_line, shorten};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::call::{is_disabled, route};
+use super::child::Child;
+use super::install::{Edit, Record, Shell, executable};
+use super::lookup::strings;
+use super::{HOSTS, Host, Places, Saving, Synced, sync};
+use crate::store::{self, Config, Routing};
+
+const LISTED: usize = 10;
+
+/// The checks of one host, or of asf's own files.
+#[derive(Serialize)]
+pub struct Section {
+    pub name: &'static str,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Serialize)]
+pub struct Check {
+    pub status: Status,
+    pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    Warning,
+    Problem,
+}
+
+impl Check {
+    pub fn fine(message: impl Into<String>) -> Self {
+        Self { status: Status::Ok, message: message.into(), remedy: None }
+    }
+
+    pub fn warning(message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { status: Status::Warning, message: message.into(), remedy: Some(remedy.into()) }
+    }
+
+    pub fn problem(message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { status: Status::Problem, ..Self::warning(message, remedy) }
+    }
+}
+
+/// Checks asf's folder `dir` and each host that asf is installed in, as seen from the working directory.
+/// Indexes are brought up to date on the way, as they are when a conversation starts.
+pub fn examine(dir: &Path) -> anyhow::Result<Vec<Section>> {
+    let mut sections = vec![Section { name: "asf", checks: own_checks(dir) }];
+    let Config { settings, triggers, .. } = config(dir);
+    let mut unknown: Vec<String> = settings.pin.into_iter().chain(settings.mute).chain(triggers.into_keys()).collect();
+    for host in HOSTS {
+        let places = Places::here(host)?;
+        let records: Vec<_> = Record::paths(&places).filter_map(|path| Record::load(&path).transpose()).collect();
+        if !records.is_empty() {
+            sections
+                .push(Section { name: host.name(), checks: host_checks(host, &places, dir, records, &mut unknown) });
+        }
+    }
+    if let [own] = &mut sections[..] {
+        own.checks.push(Check::warning(
+            "asf is not installed in any host",
+            "run `asf install claude`, `gemini`, `codex` or `cursor`",
+        ));
+    } else if !unknown.is_empty() {
+        sections[0].checks.push(Check::warning(
+            format!("the config names skills that no hook has here: {}", shorten(&one_line(&unknown.join(", ")), 200)),
+            "check their spelling against `asf list`",
+        ));
+    }
+    Ok(sections)
+}
+
+fn own_checks(dir: &Path) -> Vec<Check> {
+    let mut checks =
+        vec![Check::fine(format!("version {}, with its files in {}", env!("CARGO_PKG_VERSION"), dir.display()))];
+    checks.extend(is_disabled().then(|| Check::problem("ASF_DISABLE is set, so every hook is silent", "unset it")));
+    let opened = Index::open(dir);
+    let sources = store::remembered_sources(dir, &opened);
+    let gone = sources.iter().filter(|source| store::is_users(source) && !source.path.exists());
+    checks.extend(gone.map(|source| {
+        Check::problem(
+            format!("the source {} is gone", source.path.display()),
+            "restore it, or run `asf ingest --sources` without it",
+        )
+    }));
+    match opened {
+        Ok(index) => checks.push(index_check(&index, dir)),
+        Err(Error::NoIndex { .. }) => {}
+        Err(error) => checks.push(Check::problem(error.to_string(), "run `asf ingest`")),
+    }
+    checks.extend(config(dir).problems.into_iter().map(|problem| Check::problem(problem, "mend the config file")));
+    checks
+}
+
+fn config(dir: &Path) -> Config {
+    Config::of_user(dir).in_project(&std::env::current_dir().unwrap_or_default())
+}
+
+/// Of the names in `unknown`, those that this host has a skill for are taken out.
+fn host_checks(
+    host: &dyn Host,
+    places: &Places,
+    dir: &Path,
+    records: Vec<anyhow::Result<Record>>,
+    unknown: &mut Vec<String>,
+) -> Vec<Check> {
+    let cache = places.cache(host, dir);
+    let before = Index::open(&cache);
+    let Synced { routing, problems, .. } = match sync(host, places, dir, Saving::ToDisk) {
+        Ok(synced) => synced,
+        Err(error) => {
+            return vec![Check::problem(
+                format!("the index cannot be built: {error:#}"),
+                "mend that, and run this again",
+            )];
+        }
+    };
+    unknown.retain(|name| routing.router.skill(name).is_none());
+    let mut checks = Vec::new();
+    if let Err(Error::BadIndex { path, .. }) = before {
+        checks.push(Check::warning(
+            format!("{} was damaged or from another version", path.display()),
+            "none: it has been rebuilt",
+        ));
+    }
+    checks.extend(Index::open(&cache).map(|index| index_check(&index, &cache)));
+    let unsaved = problems.iter().filter(|problem| problem.starts_with(&*store::cache_dir(dir).to_string_lossy()));
+    checks.extend(unsaved.map(|problem| Check::problem(problem, "make that folder writable, or set ASF_INDEX_DIR")));
+    checks.extend(catalog_checks(host, &routing));
+    for record in records {
+        match record {
+            Ok(record) => checks.extend(install_checks(host, places, &record, &routing)),
+            Err(error) => checks.push(Check::problem(
+                format!("{error:#}"),
+                format!("if you delete it, run `asf uninstall {0}` and then `asf install {0}`", host.name()),
+            )),
+        }
+    }
+    checks
+}
+
+fn index_check(index: &Index, dir: &Path) -> Check {
+    let age = || dir.join(FILE_NAME).metadata().ok()?.modified().ok()?.elapsed().ok();
+    let age = match age().unwrap_or(Duration::ZERO).as_secs() / 60 {
+        minutes @ ..120 => format!("{minutes} min"),
+        minutes @ ..2880 => format!("{} hours", minutes / 60),
+        minutes => format!("{} days", minutes / 1440),
+    };
+    Check::fine(format!("index checksum is right; skills: {}, age: {age}", index.len()))
+}
+
+fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
+    let skipped =
+        routing.router.layers().flat_map(|layer| layer.report().skipped).filter(|skipped| skipped.reason.is_problem());
+    let mut checks: Vec<Check> =
+        skipped.map(|skipped| Check::warning(format!("skipped {skipped}"), "mend or remove the file")).collect();
+    if checks.len() > LISTED {
+        let more = checks.drain(LISTED..).count();
+        checks.push(Check::warning(format!("and {more} more were skipped"), "`asf ingest --verbose` lists them"));
+    }
+    if routing.router.layers().all(Index::is_empty) {
+        let remedy = "add skills there, or run `asf ingest --add PATH`";
+        checks.push(Check::warning(format!("there are no skills in {}'s folders", host.title()), remedy));
+    }
+    let manual: Vec<&str> = routing.skills().filter(|skill| skill.is_manual_only).map(|skill| skill.id).collect();
+    let muted: Vec<&str> = routing.view.settings.mute.iter().map(String::as_str).collect();
+    for (ids, why) in [(manual, "manual-only (disable-model-invocation)"), (muted, "muted, or turned off in the host")]
+    {
+        checks.extend(
+            (!ids.is_empty())
+                .then(|| Check::fine(format!("never suggested, being {why}: {}", shorten(&ids.join(", "), 200)))),
+        );
+    }
+    checks
+}
+
+fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &Routing) -> Vec<Check> {
+    let again = format!("run `{}`", record.options.command_line(host));
+    let drift = |(path, edits): (&Path, &[Edit])| {
+        let has_hooks = edits.iter().any(|edit| matches!(edit, Edit::Hook { .. } | Edit::File { .. }));
+        let message = format!("{} no longer holds all that asf installed", path.display());
+        if has_hooks { Check::problem(message, &again) } else { Check::warning(message, &again) }
+    };
+    let mut checks: Vec<Check> = record.drifted().map(drift).collect();
+    let installed = record.executable.display();
+    if !record.executable.is_file() {
+        checks.push(Check::problem(format!("the hook runs {installed}, which has been moved or deleted"), &again));
+    } else if executable().is_ok_and(|running| running.canonicalize().ok() != record.executable.canonicalize().ok()) {
+        checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
+    }
+    // A prompt that names a skill always gets a hint.
+    let sample = routing.skills().map(|skill| skill.id).find(|id| route(routing, &naming(id)).is_some());
+    if let Some(id) = sample.filter(|_| record.executable.is_file() && !is_disabled()) {
+        checks.push(match try_hook(host, places, record, &naming(id)) {
+            Some(()) => Check::fine("the installed command answers a prompt"),
+            None => {
+                Check::problem(format!("the installed command gave no hint for \"{}\"", one_line(&naming(id))), &again)
+            }
+        });
+    }
+    checks.extend(host.obstacles(places, record));
+    if record.hides_skills && (is_disabled() || checks.iter().any(|check| check.status == Status::Problem)) {
+        let remedy = format!("mend the above, or run `{}` to list them again", record.options.undo_line(host));
+        checks.push(Check::problem(
+            "skills are hidden from the model, and the hook that offers them may not work",
+            remedy,
+        ));
+    }
+    checks
+}
+
+fn naming(id: &str) -> String {
+    format!("use the `{id}` skill")
+}
+
+/// Runs the command that was installed, as the host would. An event without a conversation leaves no trace.
+fn try_hook(host: &dyn Host, places: &Places, record: &Record, prompt: &str) -> Option<()> {
+    let entry = record.edits().flat_map(|(_, edits)| edits).find_map(|edit| match edit {
+        Edit::Hook { event, entry } if event == host.prompt_event() => Some(entry.clone()),
+        Edit::File { text } => {
+            serde_json::from_str::<Value>(text.as_ref()?).ok()?["hooks"][host.prompt_event()].get(0).cloned()
+        }
+        _ => None,
+    })?;
+    let handler = entry["hooks"].get(0).unwrap_or(&entry);
+    let line = handler["command"].as_str()?;
+    let (program, arguments) = match (handler.get("args"), host.shell()) {
+        (Some(arguments), _) => (line, strings(arguments).collect()),
+        (None, Shell::Posix) => (if cfg!(windows) { "bash" } else { "/bin/sh" }, vec!["-c", line]),
+        (None, Shell::PowerShell) => ("powershell", vec!["-NoProfile", "-Command", line]),
+    };
+    let folder = places.project_or_home().to_string_lossy();
+    let mut hook = Child::spawn(Command::new(program).args(arguments)).ok()?;
+    hook.send(
+        &json!({"hook_event_name": host.prompt_event(), "cwd": folder, "workspace_roots": [folder], "prompt": prompt}),
+    )?;
+    hook.receive(|reply| {
+        reply["hookSpecificOutput"]["additionalContext"].is_string() || reply["additional_context"].is_string()
+    })
+    .map(drop)
+}

@@ -1,0 +1,155 @@
+//! Where Gemini CLI finds skills, and what its settings say of them, of folders and of MCP servers.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::hide::DISABLED;
+use crate::install::Record;
+use crate::lookup::{entries, folder_from_env, native_path, read_json, strings, subfolders};
+use crate::places::{McpConfig, Off, Places, Survey};
+use crate::store::{Clash, Naming, Shelf};
+
+const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/GeminiCli/settings.json"
+} else if cfg!(windows) {
+    r"C:\ProgramData\gemini-cli\settings.json"
+} else {
+    "/etc/gemini-cli/settings.json"
+};
+
+pub fn survey(places: &Places) -> Survey {
+    let shelf = |folder: PathBuf| Shelf::of_host(folder.join("skills"), 1, Naming::Name);
+    let folders = |root: &Path| [root.join(".agents"), root.join(".gemini")].map(shelf);
+    let everywhere = places.without_project();
+    let (for_user, here) = (extensions(&everywhere), extensions(places));
+    let is_trusted = is_trusted(places);
+    let mut project: Vec<Shelf> =
+        places.project.iter().filter(|_| is_trusted).flat_map(|project| folders(project)).collect();
+    project.extend(here.iter().filter(|folder| !for_user.contains(folder)).cloned().map(shelf));
+    let mut off: Vec<Off> = for_user.iter().filter(|folder| !here.contains(folder)).cloned().map(Off::Path).collect();
+    off.extend(disabled_by_user(places).into_iter().map(Off::Name));
+    if read(places).iter().find_map(|file| file["skills"]["enabled"].as_bool()) == Some(false) {
+        off.push(Off::Prefix(String::new()));
+    }
+    let user =
+        folders(places.config.parent().unwrap_or(&places.home)).into_iter().chain(for_user.into_iter().map(shelf));
+    Survey {
+        user: user.collect(),
+        project,
+        clash: Clash::ProjectWins,
+        off,
+        is_untrusted: !is_trusted,
+        needs_both_keys: true,
+    }
+}
+
+/// The settings files in force, strongest first.
+pub fn files(places: &Places) -> Vec<PathBuf> {
+    let of_project = places.in_project(".gemini/settings.json").filter(|_| is_trusted(places));
+    let mut files: Vec<PathBuf> =
+        [system_settings()].into_iter().chain(of_project).chain([places.config.join("settings.json")]).collect();
+    files.dedup();
+    files
+}
+
+pub fn read(places: &Places) -> Vec<Value> {
+    files(places).iter().map(|file| read_json(file)).collect()
+}
+
+fn system_settings() -> PathBuf {
+    folder_from_env("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or_else(|| SYSTEM_SETTINGS.into())
+}
+
+/// The names in `skills.disabled` that asf did not put there.
+fn disabled_by_user(places: &Places) -> Vec<String> {
+    let record = Record::in_force(places);
+    let mut names = Vec::new();
+    for file in files(places) {
+        let ours: foldhash::HashSet<&str> =
+            record.iter().flat_map(|record| record.added(Some(&file), &DISABLED)).collect();
+        names.extend(
+            strings(&read_json(&file)["skills"]["disabled"]).filter(|name| !ours.contains(name)).map(str::to_owned),
+        );
+    }
+    names
+}
+
+/// The longest rule that covers the project decides, and with none it is not trusted.
+pub fn is_trusted(places: &Places) -> bool {
+    let Some(project) = &places.project else { return false };
+    let settings = [system_settings(), places.config.join("settings.json")].map(|file| read_json(&file));
+    let asks = settings.iter().find_map(|file| file["security"]["folderTrust"]["enabled"].as_bool());
+    match env::var("GEMINI_CLI_TRUST_WORKSPACE").as_deref() {
+        _ if env::var("GEMINI_RESTRICTED_MODE").as_deref() == Ok("true") => return false,
+        Ok("false") => return false,
+        Ok("true") => return true,
+        _ if asks == Some(false) => return true,
+        _ => {}
+    }
+    let file =
+        folder_from_env("GEMINI_CLI_TRUSTED_FOLDERS_PATH").unwrap_or_else(|| places.config.join("trustedFolders.json"));
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let covers = |(folder, level): &(&String, &Value)| {
+        let folder = Path::new(folder);
+        real(project).starts_with(real(folder.parent().filter(|_| **level == "TRUST_PARENT").unwrap_or(folder)))
+    };
+    let rules = read_json(&file);
+    let rule = entries(&rules).filter(covers).max_by_key(|(folder, _)| folder.len());
+    rule.is_some_and(|(_, level)| level == "TRUST_FOLDER" || level == "TRUST_PARENT")
+}
+
+/// The folders of the extensions in force, other than asf's own.
+pub fn extensions(places: &Places) -> Vec<PathBuf> {
+    let root = |folder: PathBuf| {
+        let install = read_json(&folder.join(".gemini-extension-install.json"));
+        install["source"].as_str().filter(|_| install["type"] == "link").map_or(folder, PathBuf::from)
+    };
+    let is_in_force = |folder: &PathBuf| {
+        read_json(&folder.join("gemini-extension.json"))["name"]
+            .as_str()
+            .is_some_and(|name| name != "asf" && is_enabled(places, name))
+    };
+    subfolders(&places.config.join("extensions")).into_iter().map(root).filter(is_in_force).collect()
+}
+
+/// A rule is a folder, with `*` to take in its subfolders and `!` to turn the extension off. The last that fits decides.
+pub fn is_enabled(places: &Places, extension: &str) -> bool {
+    let here = places.project_or_home();
+    let fits = |rule: &&str| {
+        let folder = rule.trim_start_matches('!');
+        folder
+            .strip_suffix('*')
+            .map_or_else(|| here == native_path(folder), |parent| here.starts_with(native_path(parent)))
+    };
+    let rules = read_json(&places.config.join("extensions/extension-enablement.json"));
+    strings(&rules[extension]["overrides"]).filter(fits).last().is_none_or(|rule| !rule.starts_with('!'))
+}
+
+/// The MCP servers, and the settings that turn them or their tools off.
+pub struct Servers {
+    files: Vec<Value>,
+    enablement: Value,
+}
+
+impl Servers {
+    pub fn new(places: &Places, configs: &[McpConfig]) -> Self {
+        // In an untrusted folder no server runs.
+        let configs = configs.iter().filter(|_| is_trusted(places));
+        let enablement = read_json(&places.config.join("mcp-server-enablement.json"));
+        Self { files: configs.map(|config| read_json(&config.path)).collect(), enablement }
+    }
+
+    /// Whether the host declares this tool to its model.
+    pub fn offers(&self, server: &str, tool: &str) -> bool {
+        let Some(config) = self.files.iter().find_map(|file| file["mcpServers"].get(server)) else { return false };
+        let lets = |allowed: &Value, excluded: &Value, name: &str| {
+            (allowed.is_null() || strings(allowed).any(|other| other == name))
+                && !strings(excluded).any(|other| other == name)
+        };
+        self.enablement[server.to_lowercase()]["enabled"] != false
+            && self.files.iter().all(|file| lets(&file["mcp"]["allowed"], &file["mcp"]["excluded"], server))
+            && lets(&config["includeTools"], &config["excludeTools"], tool)
+    }
+}

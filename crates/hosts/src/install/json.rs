@@ -1,0 +1,240 @@
+//! Edits a JSON settings file in place, keeping its comments, order, layout and numbers.
+
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use anyhow::{Context, anyhow, bail};
+use asf_core::catalog::json::parse_lenient;
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use serde::de::IgnoredAny;
+use serde_json::Value;
+
+use super::edit::Edit;
+use super::predecessor;
+use crate::HOSTS;
+
+/// The edited text, and the edits that take each step back, in the order of the steps.
+pub fn apply(text: &str, edits: &[Edit], allow_comments: bool) -> anyhow::Result<(String, Vec<Edit>)> {
+    let options = ParseOptions {
+        allow_comments,
+        allow_loose_object_property_names: false,
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let start = if text.trim().is_empty() { "{}\n" } else { text };
+    let unreadable = |error: &dyn Display| anyhow!("{error}; mend the file, which the host cannot read either");
+    let root = CstRootNode::parse(start, &options).map_err(|error| unreadable(&error))?;
+    // The syntax tree takes comments whatever the option says.
+    if !allow_comments {
+        serde_json::from_str::<IgnoredAny>(start)
+            .map_err(|error| unreadable(&format_args!("a comment or the like ({error})")))?;
+    }
+    let top = root.object_value_or_create().context("the file does not hold a JSON object; mend it")?;
+    let mut editor = Editor { top, undo: Vec::new() };
+    edits.iter().try_for_each(|edit| editor.make(edit))?;
+    let edited = root.to_string();
+    Ok((if edited == start { text.to_owned() } else { edited }, editor.undo))
+}
+
+/// Whether a hook's command is one that `asf install` writes.
+pub fn is_asf_hook(command: &str) -> bool {
+    let runs = |host: &str| {
+        let program =
+            [" || true", "; exit 0"].iter().find_map(|end| command.strip_suffix(&format!(" hook {host}{end}")));
+        program
+            .and_then(|program| program.rsplit(['/', '\\']).next())
+            .is_some_and(|name| name.contains("asf") || name.contains("agent-skill-finder"))
+    };
+    HOSTS.iter().any(|host| runs(host.name()))
+}
+
+struct Editor {
+    top: CstObject,
+    undo: Vec<Edit>,
+}
+
+impl Editor {
+    fn make(&mut self, edit: &Edit) -> anyhow::Result<()> {
+        match edit {
+            Edit::Hook { event, entry } => {
+                let keys = ["hooks".to_owned(), event.clone()];
+                let entries = self.array(&keys)?;
+                if !entries.elements().iter().any(|other| value_of(other) == *entry) {
+                    remove_hooks(&entries, &is_asf_hook);
+                    entries.append(input(entry));
+                }
+                self.undo.push(Edit::NoHook { event: Some(event.clone()) });
+                self.undo.push(Edit::Remove { keys: keys.into(), items: vec![entry.clone()] });
+            }
+            Edit::NoHook { event: Some(event) } => {
+                self.find_array(&["hooks".to_owned(), event.clone()])
+                    .inspect(|entries| _ = remove_hooks(entries, &is_asf_hook));
+            }
+            Edit::NoHook { event: None } => self.remove_everywhere(&is_asf_hook),
+            Edit::Add { keys, items } => {
+                let array = self.array(keys)?;
+                let mut held: HashSet<Value> = array.elements().iter().map(value_of).collect();
+                let items: Vec<Value> = items.iter().filter(|&item| held.insert(item.clone())).cloned().collect();
+                if items.len() > 3 {
+                    array.ensure_multiline();
+                }
+                items.iter().for_each(|item| _ = array.append(input(item)));
+                self.undo.push(Edit::Remove { keys: keys.clone(), items });
+            }
+            Edit::Remove { keys, items } => {
+                let items: HashSet<&Value> = items.iter().collect();
+                let elements = self.find_array(keys).map(|array| array.elements()).unwrap_or_default();
+                elements
+                    .into_iter()
+                    .rev()
+                    .filter(|element| items.contains(&value_of(element)))
+                    .for_each(CstNode::remove);
+            }
+            Edit::Set { keys, value } => {
+                let old = self.written(keys);
+                if !is_same(old.as_deref(), value.as_deref()) {
+                    let new = value.as_deref().map(parse_lenient).transpose().map_err(anyhow::Error::msg)?;
+                    self.set(keys, new.as_ref().map(input))?;
+                    self.undo.push(Edit::Restore { keys: keys.clone(), ours: value.clone(), value: old });
+                }
+            }
+            Edit::Default { key, value } => {
+                _ = property(&self.top, key).unwrap_or_else(|| self.top.append(key, input(value)))
+            }
+            Edit::Restore { keys, ours, value } => {
+                let now = self.written(keys);
+                if is_same(now.as_deref(), ours.as_deref()) {
+                    // Through a string literal, the old text goes back exactly as it was written.
+                    self.set(keys, value.as_ref().map(|_| CstInputValue::String(String::new())))?;
+                    let literal = self.find(keys).and_then(|property| property.value()?.as_string_lit());
+                    literal.zip(value.clone()).into_iter().for_each(|(literal, text)| literal.set_raw_value(text));
+                }
+            }
+            Edit::Prune { keys } => self.find(keys).filter(is_empty).into_iter().for_each(CstObjectProp::remove),
+            Edit::NoPredecessor => {
+                self.remove_everywhere(&predecessor::is_hook);
+                let is_its = |property: &CstObjectProp| {
+                    let (key, value) = (property.decoded_name().unwrap_or_default(), property.value());
+                    value.is_some_and(|value| predecessor::is_setting(&key, &value_of(&value)))
+                };
+                self.top.properties().into_iter().filter(is_its).for_each(CstObjectProp::remove);
+            }
+            Edit::File { .. } | Edit::Block { .. } => bail!("this edit is not for a JSON file"),
+        }
+        Ok(())
+    }
+
+    fn find(&self, keys: &[String]) -> Option<CstObjectProp> {
+        let (last, parents) = keys.split_last()?;
+        property(
+            &parents.iter().try_fold(self.top.clone(), |object, key| property(&object, key)?.object_value())?,
+            last,
+        )
+    }
+
+    /// The value at `keys`, as the file spells it.
+    fn written(&self, keys: &[String]) -> Option<String> {
+        Some(self.find(keys)?.value()?.to_string())
+    }
+
+    fn find_array(&self, keys: &[String]) -> Option<CstArray> {
+        self.find(keys)?.array_value()
+    }
+
+    fn array(&mut self, keys: &[String]) -> anyhow::Result<CstArray> {
+        let array = self.find_or_create(keys, CstInputValue::Array(Vec::new()))?.array_value();
+        array.with_context(|| format!("`{}` is not a list; mend or remove it", keys.join(".")))
+    }
+
+    fn object(&mut self, keys: &[String]) -> anyhow::Result<CstObject> {
+        if keys.is_empty() {
+            return Ok(self.top.clone());
+        }
+        let object = self.find_or_create(keys, CstInputValue::Object(Vec::new()))?.object_value();
+        object.with_context(|| format!("`{}` is not an object; mend or remove it", keys.join(".")))
+    }
+
+    fn find_or_create(&mut self, keys: &[String], empty: CstInputValue) -> anyhow::Result<CstObjectProp> {
+        if let Some(found) = self.find(keys) {
+            return Ok(found);
+        }
+        self.set(keys, Some(empty))?;
+        self.undo.push(Edit::Prune { keys: keys.to_owned() });
+        self.find(keys).context("a new key is missing")
+    }
+
+    fn set(&mut self, keys: &[String], value: Option<CstInputValue>) -> anyhow::Result<()> {
+        let (last, parents) = keys.split_last().context("an edit names no key")?;
+        match (self.find(keys), value) {
+            (Some(property), Some(value)) => property.set_value(value),
+            (Some(property), None) => property.remove(),
+            (None, Some(value)) => _ = self.object(parents)?.append(last, value),
+            (None, None) => {}
+        }
+        Ok(())
+    }
+
+    fn remove_everywhere(&self, is_unwanted: &dyn Fn(&str) -> bool) {
+        let hooks = property(&self.top, "hooks").and_then(|hooks| hooks.object_value());
+        for event in hooks.map(|hooks| hooks.properties()).unwrap_or_default() {
+            if event.array_value().is_some_and(|entries| remove_hooks(&entries, is_unwanted)) && is_empty(&event) {
+                event.remove();
+            }
+        }
+    }
+}
+
+/// Removes the handlers with such a command, and each group that had no others. Says whether there were any.
+fn remove_hooks(entries: &CstArray, is_unwanted: &dyn Fn(&str) -> bool) -> bool {
+    let mut has_removed = false;
+    for entry in entries.elements() {
+        let group = entry.as_object().and_then(|object| object.array_value("hooks"));
+        let is_hit = group.as_ref().is_some_and(|handlers| remove_hooks(handlers, is_unwanted));
+        let is_spent = is_hit && group.is_some_and(|handlers| handlers.elements().is_empty());
+        has_removed |= is_hit;
+        if is_spent || value_of(&entry)["command"].as_str().is_some_and(is_unwanted) {
+            entry.remove();
+            has_removed = true;
+        }
+    }
+    has_removed
+}
+
+/// Of a key that is written twice, a host reads the last.
+fn property(object: &CstObject, key: &str) -> Option<CstObjectProp> {
+    object.properties().into_iter().rfind(|property| property.decoded_name().as_deref() == Some(key))
+}
+
+/// A comment inside counts as contents.
+fn is_empty(property: &CstObjectProp) -> bool {
+    let text = property.value().map(|value| value.to_string()).unwrap_or_default();
+    matches!(text.split_whitespace().collect::<String>().as_str(), "[]" | "{}")
+}
+
+fn is_same(a: Option<&str>, b: Option<&str>) -> bool {
+    a.map(parse_lenient) == b.map(parse_lenient)
+}
+
+fn value_of(node: &CstNode) -> Value {
+    parse_lenient(&node.to_string()).unwrap_or_default()
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(flag) => CstInputValue::Bool(*flag),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(map) => {
+            CstInputValue::Object(map.iter().map(|(key, value)| (key.clone(), input(value))).collect())
+        }
+    }
+}

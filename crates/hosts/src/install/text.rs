@@ -1,0 +1,101 @@
+//! Edits TOML and Markdown files in place, keeping their line ends.
+
+use anyhow::{Context, anyhow, bail};
+use asf_core::text::line_at;
+use toml_edit::{DocumentMut, Item, Value};
+
+use super::edit::Edit;
+use super::predecessor;
+
+const BLOCK_START: &str = "<!-- asf:start -->";
+const BLOCK_END: &str = "<!-- asf:end -->";
+
+/// The edited text, and the edits that take each step back. Keys are a table and one of its values.
+pub fn apply_toml(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
+    let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
+        let line = line_at(text, error.span().unwrap_or_default().start);
+        anyhow!("{} on line {line}; mend the file, which the host cannot read either", error.message())
+    })?;
+    let (unedited, mut undo) = (document.to_string(), Vec::new());
+    for edit in edits {
+        match edit {
+            Edit::Set { keys, value } if toml_value(&document, keys) != *value => {
+                if keys.first().is_some_and(|table| !document.contains_key(table)) {
+                    undo.push(Edit::Prune { keys: keys[..1].to_owned() });
+                }
+                undo.push(Edit::Restore {
+                    keys: keys.clone(),
+                    ours: value.clone(),
+                    value: toml_value(&document, keys),
+                });
+                set_toml(&mut document, keys, value.as_deref())?;
+            }
+            Edit::Restore { keys, ours, value } if toml_value(&document, keys) == *ours => {
+                set_toml(&mut document, keys, value.as_deref())?;
+            }
+            Edit::Prune { keys } => {
+                let is_empty = |item: &Item| item.as_table_like().is_some_and(|table| table.is_empty());
+                document.retain(|key, item| !(keys[..] == [key] && is_empty(item)));
+            }
+            Edit::Set { .. } | Edit::Restore { .. } => {}
+            _ => bail!("this edit is not for a TOML file"),
+        }
+    }
+    let edited = document.to_string();
+    Ok((if edited == unedited { text.to_owned() } else { with_line_ends_of(text, &edited) }, undo))
+}
+
+fn toml_value(document: &DocumentMut, keys: &[String]) -> Option<String> {
+    let item = keys.iter().try_fold(document.as_item(), |item, key| item.get(key))?;
+    Some(item.as_value()?.clone().decorated("", "").to_string())
+}
+
+fn set_toml(document: &mut DocumentMut, keys: &[String], value: Option<&str>) -> anyhow::Result<()> {
+    let [table, key] = keys else { bail!("a TOML edit takes a table and a key") };
+    let entries = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
+    let entries = entries.with_context(|| format!("`{table}` is not a table; mend or remove it"))?;
+    match (entries.get_mut(key).and_then(Item::as_value_mut), value.map(str::parse::<Value>).transpose()?) {
+        (Some(old), Some(mut new)) => {
+            new.decor_mut().clone_from(old.decor());
+            *old = new;
+        }
+        (None, Some(new)) => _ = entries.insert(key, Item::Value(new)),
+        (_, None) => _ = entries.remove(key),
+    }
+    Ok(())
+}
+
+/// The edited text, and the edits that take each step back.
+pub fn apply_markdown(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
+    let (mut text, mut undo) = (text.to_owned(), Vec::new());
+    for edit in edits {
+        match edit {
+            Edit::Block { text: block } => {
+                text = with_block(&text, block.as_deref())?;
+                undo.push(Edit::Block { text: None });
+            }
+            Edit::NoPredecessor => text = predecessor::without_section(&text),
+            _ => bail!("this edit is not for a Markdown file"),
+        }
+    }
+    Ok((text, undo))
+}
+
+fn with_block(text: &str, block: Option<&str>) -> anyhow::Result<String> {
+    let marked = block.map(|block| with_line_ends_of(text, &format!("{BLOCK_START}\n{block}{BLOCK_END}\n")));
+    let line_end = with_line_ends_of(text, "\n");
+    let Some((before, rest)) = text.split_once(BLOCK_START) else {
+        let gap = line_end.repeat(if text.is_empty() { 0 } else { 1 + usize::from(!text.ends_with('\n')) });
+        return Ok(marked.map_or_else(|| text.to_owned(), |marked| format!("{text}{gap}{marked}")));
+    };
+    let line = 1 + before.matches('\n').count();
+    let (_, after) =
+        rest.split_once(BLOCK_END).with_context(|| format!("the block on line {line} has no `{BLOCK_END}`; add it"))?;
+    let after = after.strip_prefix(&line_end).unwrap_or(after);
+    let without_gap = before.strip_suffix(&line_end).filter(|kept| kept.ends_with('\n')).unwrap_or(before);
+    Ok(marked.map_or_else(|| format!("{without_gap}{after}"), |marked| format!("{before}{marked}{after}")))
+}
+
+fn with_line_ends_of(model: &str, text: &str) -> String {
+    if model.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text.to_owned() }
+}

@@ -1,0 +1,127 @@
+//! One module for each host: where its skills are, its events and its install plan. Knows no scoring.
+//!
+//! To add a host, implement [`Host`] in a module here, put its templates in `hooks/`, and list it in [`HOSTS`].
+
+/// The text of a file in `hooks/`.
+macro_rules! template {
+    ($path:literal) => {
+        include_str!(concat!(env!("ASF_TEMPLATES"), "/", $path))
+    };
+}
+
+mod call;
+mod child;
+mod claude;
+mod codex;
+mod cursor;
+pub mod doctor;
+mod event;
+mod gemini;
+pub mod general;
+mod hint;
+pub mod hook;
+pub mod install;
+mod lookup;
+mod places;
+pub mod store;
+mod sync;
+
+use std::path::{Path, PathBuf};
+
+use asf_core::route::Router;
+pub use call::{Call, is_disabled};
+pub use event::Event;
+pub use places::{McpConfig, Places, Survey};
+use serde_json::Value;
+pub use sync::{Saving, Synced, remove_views, sync};
+
+use self::doctor::Check;
+use self::install::{Plan, Setup, Shell};
+
+pub const HOSTS: [&dyn Host; 4] = [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor];
+
+/// An AI coding CLI.
+pub trait Host: Sync {
+    /// Its name on asf's command line.
+    fn name(&self) -> &'static str;
+
+    /// Its name in prose.
+    fn title(&self) -> &'static str;
+
+    /// The folder of its user-level settings, by its own rules.
+    fn config_dir(&self, home: &Path) -> PathBuf;
+
+    /// Where it finds skills, and which of them the user has turned off.
+    fn survey(&self, places: &Places) -> Survey;
+
+    /// The folder that holds its transcripts, at any depth, if asf can read them.
+    fn transcripts(&self, _places: &Places) -> Option<PathBuf> {
+        None
+    }
+
+    /// The files that may configure its MCP servers, strongest first, where asf has to find them by itself.
+    fn mcp_configs(&self, _places: &Places) -> Vec<McpConfig> {
+        Vec::new()
+    }
+
+    /// What its model calls a server's tool.
+    fn mcp_tool_name(&self, server: &str, tool: &str) -> String;
+
+    /// How its model gets at the MCP tool that it calls `name`.
+    fn mcp_access(&self, name: &str) -> String {
+        format!("the MCP tool {name}")
+    }
+
+    /// The ids of the indexed tools that it can be made to choose among.
+    fn restrictable(&self, _places: &Places, _router: &Router) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The event that carries a prompt.
+    fn prompt_event(&self) -> &'static str;
+
+    /// The folder that the conversation of an event was started in.
+    fn project(&self, event: &Event) -> Option<PathBuf> {
+        Some(PathBuf::from(&event.cwd))
+    }
+
+    /// Its reply to an event, if it has one.
+    fn respond(&self, call: &Call<'_>) -> Option<Value>;
+
+    /// The shell that it runs a hook's command in.
+    fn shell(&self) -> Shell {
+        Shell::NATIVE
+    }
+
+    /// Adds what installing takes to `plan`, hooks before anything that relies on them.
+    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
+
+    /// The setting with which an install may trim its listing, and which only the install's record shows to be asf's.
+    fn trimming_setting(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Removes what its hook has written into the host's folders.
+    fn clean_up(&self, _places: &Places) {}
+
+    /// What on the host's side keeps an installed hook from running.
+    fn obstacles(&self, _places: &Places, _record: &install::Record) -> Vec<Check> {
+        Vec::new()
+    }
+}
+
+pub fn by_name(name: &str) -> Option<&'static dyn Host> {
+    HOSTS.into_iter().find(|host| host.name() == name)
+}
+
+/// `name` with `_` for each character that is neither an ASCII letter or digit nor among `allowed`.
+fn identifier(name: &str, allowed: &str) -> String {
+    name.replace(|c: char| !c.is_ascii_alphanumeric() && !allowed.contains(c), "_")
+}
+
+/// Property tests run the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(2026);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

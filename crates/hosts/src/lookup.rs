@@ -1,0 +1,49 @@
+//! Reads a host's variables, settings and folders. What is missing or broken counts as empty.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use asf_core::catalog::decode::read_text;
+use asf_core::catalog::json::parse_lenient;
+use serde_json::Value;
+
+const MAX_SETTINGS_BYTES: u64 = 64 << 20;
+
+/// The folder that an environment variable names.
+pub fn folder_from_env(variable: &str) -> Option<PathBuf> {
+    std::path::absolute(env::var_os(variable)?).ok()
+}
+
+/// A path as a host wrote it. On Windows some write `/C:/x`, as a URL has it.
+pub fn native_path(written: &str) -> &Path {
+    let has_drive = |rest: &&str| cfg!(windows) && rest.as_bytes().get(1) == Some(&b':');
+    Path::new(written.strip_prefix('/').filter(has_drive).unwrap_or(written))
+}
+
+/// A host's JSON file; null if it is missing or broken, as it then is to the host.
+pub fn read_json(path: &Path) -> Value {
+    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| parse_lenient(&text).ok()).unwrap_or_default()
+}
+
+/// A host's TOML file; empty if it is missing or broken.
+pub fn read_toml(path: &Path) -> toml_edit::DocumentMut {
+    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| text.parse().ok()).unwrap_or_default()
+}
+
+/// The strings of a JSON array, or a lone string.
+pub fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_array().into_iter().flatten().chain([value]).filter_map(Value::as_str)
+}
+
+/// The entries of a JSON object.
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The folders in `folder`, sorted.
+pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    folders.sort();
+    folders
+}

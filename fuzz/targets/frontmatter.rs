@@ -1,9 +1,0 @@
-//! Any bytes as a SKILL.md and as a note: they are read, and what may be shown of them stays on one line.
-
-#![no_main]
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for text in asf::unstable::read_markdown(bytes) {
-        assert!(!text.contains(char::is_control), "{text:?}");
-    }
-});
