@@ -67,7 +67,7 @@ mod cli;
 pub use asf_core::export::ToolFormat;
 pub use asf_core::index::Index;
 pub use asf_core::route::{
-    Answer, Caveat, Entry, Flow, Query, Ranked, Reason, Reranker, Router, Sensitivity, Step, Timings,
+    Answer, Caveat, Context, Entry, Flow, Query, Ranked, Reason, Reranker, Router, Sensitivity, Step, Timings,
 };
 #[cfg(feature = "unstable")]
 #[doc(hidden)]

@@ -23,8 +23,8 @@ fn json_has_every_key_of_the_contract() {
     let answer = crate::search(&home, "ledger", &[]);
     let keys = |value: &Value| value.as_object().unwrap().keys().cloned().collect::<Vec<_>>().join(" ");
     assert_eq!(keys(&answer), "ranking bundle plan tokens warnings timings");
-    assert_eq!(keys(&answer["ranking"][0]), "id score");
-    assert_eq!(keys(&answer["bundle"][0]), "id description path reason");
+    assert_eq!(keys(&answer["ranking"][0]), "id score confidence");
+    assert_eq!(keys(&answer["bundle"][0]), "id description path reason confidence");
     assert_eq!(keys(&answer["timings"]), "recall rerank graph plan total");
 }
 

@@ -1,6 +1,6 @@
 //! Words a bundle as background for the model, within a size.
 
-use asf_core::route::{Answer, Entry, NOT_INSTALLED, Reason};
+use asf_core::route::{Answer, Entry, Reason, Warning};
 use asf_core::text::{one_line, shorten};
 
 /// Claude Code and Cursor take 10,000 characters, and Codex as many bytes.
@@ -88,7 +88,7 @@ fn closing(answer: &Answer) -> String {
     let ordered = answer.plan.iter().take(50).filter(|step| !step.after.is_empty() || is_awaited(&step.id));
     let ordered: Vec<&str> = ordered.map(|step| step.id.as_str()).collect();
     let order = (ordered.len() > 1).then(|| format!("Order: {}", ordered.join(", then ")));
-    let missing = answer.warnings.iter().filter(|warning| warning.ends_with(NOT_INSTALLED));
+    let missing = answer.typed_warnings.iter().filter(|warning| matches!(warning, Warning::MissingPrerequisite { .. }));
     let notes = missing.take(WARNINGS_SHOWN).map(|warning| format!("Note: {warning}"));
     order.into_iter().chain(notes).map(|line| format!("\n{}.", inert(&shorten(&line, 500)))).collect()
 }

@@ -23,6 +23,7 @@ pub mod hook;
 pub mod install;
 mod lookup;
 mod places;
+pub mod stack;
 pub mod store;
 mod sync;
 

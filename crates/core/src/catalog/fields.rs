@@ -17,6 +17,7 @@ const OWN_KEYS: &[&str] = &[
     "version",
     "tags",
     "triggers",
+    "paths",
     "whentouse",
     "category",
     "risk",
@@ -56,6 +57,7 @@ impl<'a> Fields<'a> {
             version: self.text(&["version"]),
             tags: self.list(&["tags", "keywords"]),
             triggers: self.list(&["triggers", "trigger", "triggerphrases", "usecases"]),
+            paths: unique(self.values(&["paths", "globs", "applyto"]).flat_map(glob_list)),
             when_to_use: self.text(&["whentouse"]),
             category: self.text(&["category"]),
             risk: get(self.top, "risk").and_then(|risk| text(risk.get("tier").unwrap_or(risk))),
@@ -232,6 +234,17 @@ fn tool_list(value: &Value) -> Vec<String> {
     value
         .as_str()
         .map_or_else(|| list(value), |joined| split_outside_brackets(joined, |c| c == ',' || c.is_whitespace()))
+}
+
+/// `*.{ts,tsx}, docs/**` is two globs.
+fn glob_list(value: &Value) -> Vec<String> {
+    let Some(joined) = value.as_str() else { return list(value) };
+    let mut depth = 0_usize;
+    let separates = |c: char| {
+        depth = (depth + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
+        depth == 0 && matches!(c, ',' | '\n')
+    };
+    joined.split(separates).filter_map(unwrapped).collect()
 }
 
 /// A mapping holds launch settings and secrets, of which only the names are kept.

@@ -27,6 +27,9 @@ pub struct Manifest {
     /// Phrases that should bring it up.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub triggers: Vec<String>,
+    /// Globs for the files that it applies to, such as `src/**/*.ts`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<String>,
     /// More on when to use it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub when_to_use: Option<String>,

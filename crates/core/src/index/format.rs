@@ -79,6 +79,7 @@ impl Facts {
     pub const MANUAL_ONLY: u8 = 1;
     pub const CAN_TAG_ALONG: u8 = 2;
     pub const HAS_BODY: u8 = 4;
+    pub const HAS_PATHS: u8 = 8;
 
     pub fn masses(self) -> [f32; 2] {
         self.masses.map(|hundredths| f32::from(hundredths.get()) / 100.0)

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use super::explain::Explanation;
+use super::warning::Warning;
 
 /// The skills for one task.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -25,6 +26,14 @@ pub struct Answer {
     #[serde(skip)]
     #[doc(hidden)]
     pub explanation: Option<Explanation>,
+    /// `warnings`, as values.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub typed_warnings: Vec<Warning>,
+    /// False for a /command, and for a turn that a program wrote. A hook adds nothing to those.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub is_request: bool,
 }
 
 /// A skill and how well it matches.
@@ -35,6 +44,8 @@ pub struct Ranked {
     pub id: String,
     /// Comparable only within one answer.
     pub score: f32,
+    /// The estimated probability that suggesting it is right, from 0 to 1.
+    pub confidence: f32,
 }
 
 /// A skill in a bundle.
@@ -49,6 +60,9 @@ pub struct Entry {
     pub path: String,
     /// Why it is here.
     pub reason: Reason,
+    /// The estimated probability that suggesting it is right, from 0 to 1. A prerequisite has the confidence of
+    /// the skill that needs it.
+    pub confidence: f32,
     /// The id of the skill that brought it in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
@@ -66,9 +80,9 @@ pub enum Reason {
     Match,
     /// Another skill needs it.
     DependsOn,
-    /// Another skill points to it, and it has some bearing on the task.
+    /// Another skill points to it, and it is relevant to the task.
     Related,
-    /// It gives or takes another skill's data, and has some bearing on the task.
+    /// It gives or takes another skill's data, and is relevant to the task.
     Flow,
     /// The user wants it with every task.
     Pinned,
@@ -137,7 +151,7 @@ impl Entry {
     #[doc(hidden)]
     pub fn new(id: &str, description: &str, path: &str) -> Self {
         let (id, description, path) = (id.to_owned(), description.to_owned(), path.to_owned());
-        Self { id, description, path, reason: Reason::Match, via: None, caveat: None }
+        Self { id, description, path, reason: Reason::Match, confidence: 1.0, via: None, caveat: None }
     }
 }
 

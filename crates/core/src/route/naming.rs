@@ -1,5 +1,7 @@
 //! The skills that a task asks for, or refuses, by name.
 
+use std::collections::BTreeMap;
+
 use super::library::{Library, SkillNumber};
 use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
 
@@ -42,6 +44,15 @@ impl Naming {
         }
         naming.asked.retain(|(skill, _)| !naming.refused.contains(skill));
         naming
+    }
+
+    /// Adds the skills that the user's config gives a phrase of the task.
+    pub fn add_triggered(&mut self, task: &str, triggers: &BTreeMap<String, Vec<String>>, library: &Library) {
+        let task = task.to_lowercase();
+        for (id, phrases) in triggers {
+            let offset = phrases.iter().find_map(|phrase| task.find(&phrase.to_lowercase()));
+            self.asked.extend(library.named(id).zip(offset));
+        }
     }
 
     pub fn offset_of(&self, skill: SkillNumber) -> Option<usize> {

@@ -13,7 +13,9 @@ use super::prompt::{NotATask, task_of};
 use super::query::Query;
 use super::recall::{Candidate, Recalled, recall};
 use super::rerank::{self, rerank};
+use super::stack::{Stack, StackFit};
 use super::terms::Terms;
+use super::warning::Warning;
 use super::wording::Wording;
 use crate::index::Facts;
 use crate::tuning::tuning;
@@ -49,7 +51,8 @@ impl<'a> Pipeline<'a> {
         let (task, not_a_task) = task_of(query.task);
         let wording = Wording::new(&task);
         let terms = Terms::new(&wording, library);
-        let naming = Naming::new(&task, library);
+        let mut naming = Naming::new(&task, library);
+        naming.add_triggered(&task, query.triggers, library);
         let named: Vec<_> = naming.asked.iter().map(|&(skill, _)| skill).collect();
         let recalled = recall(&terms, library.len(), &named);
         Self { library, query, not_a_task, wording, terms, naming, recalled, started, recalled_at: Instant::now() }
@@ -72,12 +75,16 @@ impl<'a> Pipeline<'a> {
         let ranked_at = Instant::now();
 
         let (members, tokens) = self.expand(if verdict.speaks() { &usable } else { &[] });
-        let bundle = members.iter().map(|member| self.entry(member, &mut warnings)).collect();
+        let confidence = |skill| {
+            let rank = ranking.iter().position(|found| found.skill == skill);
+            rank.map_or(1.0, |rank| {
+                let share = ranking[rank].score / ranking[0].score.max(f32::MIN_POSITIVE);
+                share / (1.0 + libm::expf(-self.evidence().signals(&ranking[rank..]).confidence()))
+            })
+        };
+        let bundle = members.iter().map(|member| self.entry(member, confidence(member.skill), &mut warnings)).collect();
         if tokens > self.query.budget {
-            warnings.push(format!(
-                "the best match and its prerequisites take {tokens} tokens, over the budget of {}",
-                self.query.budget
-            ));
+            warnings.push(Warning::OverBudget { tokens, budget: self.query.budget });
         }
         let expanded_at = Instant::now();
 
@@ -94,15 +101,35 @@ impl<'a> Pipeline<'a> {
         });
         let ranking = ranking
             .iter()
-            .map(|found| Ranked { id: self.library.id(found.skill).to_owned(), score: found.score })
+            .map(|found| Ranked {
+                id: self.library.id(found.skill).to_owned(),
+                score: found.score,
+                confidence: confidence(found.skill),
+            })
             .collect();
         let timings = timings([self.started, self.recalled_at, ranked_at, expanded_at, Instant::now()]);
-        Answer { ranking, bundle, plan, tokens, warnings, timings, explanation }
+        Answer {
+            ranking,
+            bundle,
+            plan,
+            tokens,
+            warnings: warnings.iter().map(Warning::to_string).collect(),
+            timings,
+            explanation,
+            typed_warnings: warnings,
+            is_request: self.not_a_task.is_none(),
+        }
     }
 
     /// Best first, with the skills that the task names in front and those that it refuses gone.
     fn rank(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         candidates.retain(|candidate| !self.naming.refused.contains(&candidate.skill));
+        let stack = Stack::new(&self.query.context.stack);
+        for candidate in
+            candidates.iter_mut().filter(|found| stack.fit(self.library.id(found.skill)) == StackFit::Other)
+        {
+            candidate.score /= 2.0;
+        }
         let best = candidates.iter().map(|candidate| candidate.score).fold(1.0, f32::max);
         for candidate in candidates.iter_mut().filter(|candidate| self.naming.offset_of(candidate.skill).is_some()) {
             candidate.score = best + candidate.score.max(0.0) / 10.0 + 0.01;
@@ -118,7 +145,7 @@ impl<'a> Pipeline<'a> {
 
     /// The ranking without manual-only skills, unless a search asks for one by name. Where one leads,
     /// the task is about that skill, and a hook offers no lookalike.
-    fn usable(&self, ranking: &[Candidate], warnings: &mut Vec<String>) -> Vec<Candidate> {
+    fn usable(&self, ranking: &[Candidate], warnings: &mut Vec<Warning>) -> Vec<Candidate> {
         let is_search = self.query.sensitivity.is_none();
         let is_withheld = |candidate: &Candidate| {
             let is_asked_for = is_search && self.naming.offset_of(candidate.skill).is_some();
@@ -126,10 +153,7 @@ impl<'a> Pipeline<'a> {
         };
         let mut floor = f32::NEG_INFINITY;
         if let Some(best) = ranking.first().filter(|best| is_withheld(best)) {
-            warnings.push(format!(
-                "`{}` matches best but is manual-only (disable-model-invocation)",
-                self.library.id(best.skill)
-            ));
+            warnings.push(Warning::BestIsManualOnly { skill: self.library.id(best.skill).to_owned() });
             if !is_search {
                 floor = best.score * 0.9;
             }
@@ -187,12 +211,14 @@ impl<'a> Pipeline<'a> {
         }
     }
 
-    fn entry(&self, member: &Member, warnings: &mut Vec<String>) -> Entry {
+    fn entry(&self, member: &Member, confidence: f32, warnings: &mut Vec<Warning>) -> Entry {
         let (id, card) = (self.library.id(member.skill), self.library.card(member.skill));
         let via = member.via.map(|via| self.library.id(via).to_owned());
         match (member.caveat, &via) {
-            (Some(caveat), Some(via)) => warnings.push(format!("`{via}` needs `{id}`, which is {caveat}")),
-            (Some(caveat), None) => warnings.push(format!("`{id}` is {caveat}")),
+            (Some(caveat), Some(via)) => {
+                warnings.push(Warning::UnusablePrerequisite { skill: via.clone(), needs: id.to_owned(), caveat })
+            }
+            (Some(caveat), None) => warnings.push(Warning::Unusable { skill: id.to_owned(), caveat }),
             (None, _) => {}
         }
         Entry {
@@ -200,6 +226,7 @@ impl<'a> Pipeline<'a> {
             description: card.description.to_owned(),
             path: card.path.to_owned(),
             reason: member.reason,
+            confidence,
             via,
             caveat: member.caveat,
         }

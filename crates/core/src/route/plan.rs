@@ -4,10 +4,8 @@ use foldhash::HashMap;
 
 use super::answer::{Flow, Step};
 use super::library::{Library, SkillNumber};
+use super::warning::Warning;
 use crate::catalog::{Origin, Relation};
-
-/// How the warning about a missing prerequisite ends. Hints pass those warnings on.
-pub const NOT_INSTALLED: &str = "not installed";
 
 /// Flows are sought among this many skills of a bundle, and this many inputs and outputs of each, since that
 /// compares every pair.
@@ -38,7 +36,7 @@ struct Node<'a> {
 }
 
 /// Dependencies decide first, then flows, then the order in which the task mentions things.
-pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<String>) -> Vec<Step> {
+pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<Warning>) -> Vec<Step> {
     mentions.sort_by_key(|mention| mention.offset.unwrap_or(usize::MAX));
     let node_of: HashMap<SkillNumber, usize> =
         mentions.iter().enumerate().map(|(at, mention)| (mention.skill, at)).collect();
@@ -48,7 +46,9 @@ pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<St
         for prerequisite in library.prerequisites(skill) {
             match prerequisite {
                 Ok(needed) => after.extend(node_of.get(&needed).filter(|_| needed != skill)),
-                Err(name) => warnings.push(format!("`{id}` needs `{name}`, which is {NOT_INSTALLED}")),
+                Err(name) => {
+                    warnings.push(Warning::MissingPrerequisite { skill: id.to_owned(), needs: name.to_owned() })
+                }
             }
         }
         let [inputs, outputs] = [card.inputs, card.outputs].map(first_ports);
@@ -121,7 +121,7 @@ fn waits_for(nodes: &[Node<'_>], from: usize, target: usize) -> bool {
 
 /// Depth first, so each step comes as soon as all that it waits for has. An edge that closes a cycle is
 /// dropped with a warning. The stack is explicit because chains can be long.
-fn run_order(nodes: &mut [Node<'_>], warnings: &mut Vec<String>) -> Vec<usize> {
+fn run_order(nodes: &mut [Node<'_>], warnings: &mut Vec<Warning>) -> Vec<usize> {
     #[derive(Clone, Copy, PartialEq)]
     enum State {
         New,
@@ -138,7 +138,7 @@ fn run_order(nodes: &mut [Node<'_>], warnings: &mut Vec<String>) -> Vec<usize> {
         states[at] = State::Open;
         match nodes[at].after.get(next) {
             Some(&earlier) if states[earlier] == State::Open => {
-                warnings.push(format!("`{}` and `{}` are in a cycle of dependencies", nodes[earlier].id, nodes[at].id));
+                warnings.push(Warning::Cycle { first: nodes[earlier].id.to_owned(), second: nodes[at].id.to_owned() });
                 nodes[at].after.remove(next);
                 nodes[at].deadlocks.push(nodes[earlier].id.to_owned());
                 stack.push((at, next));
@@ -155,7 +155,7 @@ fn run_order(nodes: &mut [Node<'_>], warnings: &mut Vec<String>) -> Vec<usize> {
 
 /// An input that no step supplies is the user's to give. It is unmet only where an earlier step offers
 /// that name with another type.
-fn step(node: &Node<'_>, nodes: &[Node<'_>], warnings: &mut Vec<String>) -> Step {
+fn step(node: &Node<'_>, nodes: &[Node<'_>], warnings: &mut Vec<Warning>) -> Step {
     let earlier = || node.after.iter().map(|&at| &nodes[at]);
     let flows = earlier().flat_map(|source| {
         handed_over(source, node).map(|input| Flow { from: source.id.to_owned(), input: input.to_owned() })
@@ -167,7 +167,12 @@ fn step(node: &Node<'_>, nodes: &[Node<'_>], warnings: &mut Vec<String>) -> Step
         if let Some((source, output)) =
             offers.find(|(_, output)| name_and_type(output).0.eq_ignore_ascii_case(name_and_type(input).0))
         {
-            warnings.push(format!("`{}` takes `{input}`, but `{source}` gives `{output}`", node.id));
+            warnings.push(Warning::TypeMismatch {
+                skill: node.id.to_owned(),
+                input: input.to_owned(),
+                source: source.to_owned(),
+                output: output.to_owned(),
+            });
             mismatches.push(Flow { from: source.to_owned(), input: input.to_owned() });
         }
     }

@@ -1,6 +1,13 @@
 //! What a caller asks for.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
+
+use super::context::Context;
+
+static NO_CONTEXT: Context = Context::new();
+static NO_TRIGGERS: BTreeMap<String, Vec<String>> = BTreeMap::new();
 
 /// How sure asf has to be before it suggests anything.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +34,8 @@ pub struct Query<'a> {
     pub(super) sensitivity: Option<Sensitivity>,
     pub(super) muted: &'a [String],
     pub(super) pinned: &'a [String],
+    pub(super) triggers: &'a BTreeMap<String, Vec<String>>,
+    pub(super) context: &'a Context,
     pub(super) counts_schemas: bool,
     pub(super) explains: bool,
 }
@@ -46,6 +55,8 @@ impl<'a> Query<'a> {
             sensitivity: None,
             muted: &[],
             pinned: &[],
+            triggers: &NO_TRIGGERS,
+            context: &NO_CONTEXT,
             counts_schemas: false,
             explains: false,
         }
@@ -77,6 +88,17 @@ impl<'a> Query<'a> {
     #[doc(hidden)]
     pub fn pinned(self, pinned: &'a [String]) -> Self {
         Self { pinned, ..self }
+    }
+
+    /// The phrases that always bring a skill, by its id.
+    #[doc(hidden)]
+    pub fn triggers(self, triggers: &'a BTreeMap<String, Vec<String>>) -> Self {
+        Self { triggers, ..self }
+    }
+
+    /// What is known of the project and the conversation.
+    pub fn context(self, context: &'a Context) -> Self {
+        Self { context, ..self }
     }
 
     /// Charges input schemas to the budget too, for a bundle that is to be sent as a provider's tools.

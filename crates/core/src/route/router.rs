@@ -6,7 +6,7 @@ use super::pipeline::Pipeline;
 use super::query::Query;
 use crate::catalog::Skill;
 use crate::error::{Error, Result};
-use crate::index::Index;
+use crate::index::{Facts, Index};
 
 /// A replacement for stage 2 alone, such as a cross-encoder.
 pub trait Reranker {
@@ -84,6 +84,19 @@ impl Router {
     pub fn prerequisites(&self, id: &str) -> impl Iterator<Item = Result<&str, &str>> {
         let needed = self.library.position(id).into_iter().flat_map(|skill| self.library.prerequisites(skill));
         needed.map(|found| found.map(|skill| self.library.id(skill)))
+    }
+
+    /// A bundle of these skills and everything that they need, with its plan and warnings. A skill that is
+    /// muted or manual-only is left out, unless another one needs it.
+    #[doc(hidden)]
+    pub fn prerequisites_of(&self, ids: &[String], muted: &[String]) -> Answer {
+        self.find(Query::new("").budget(usize::MAX).pinned(ids).muted(muted))
+    }
+
+    /// Whether the skill with this id names the files that it applies to.
+    #[doc(hidden)]
+    pub fn has_paths(&self, id: &str) -> bool {
+        self.library.position(id).is_some_and(|skill| self.library.facts(skill).has(Facts::HAS_PATHS))
     }
 
     /// All but the body of every skill, a layer at a time.

@@ -5,7 +5,6 @@ use std::env;
 use anyhow::{bail, ensure};
 
 use super::skills;
-use crate::Host;
 use crate::doctor::Check;
 use crate::install::{Edit, FEW_SKILLS, Listing, Options, Plan, Record, Setup};
 use crate::places::Places;

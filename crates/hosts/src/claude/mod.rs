@@ -8,7 +8,7 @@ mod trim;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use asf_core::route::{Entry, Query, Reason, Router};
+use asf_core::route::{Entry, Reason, Router};
 use serde_json::{Value, json};
 
 use super::call::{Call, by_path, route};
@@ -139,5 +139,5 @@ fn name_prerequisites(call: &Call<'_>, routing: &Routing) -> Option<Value> {
 
 /// A pinned skill comes with its prerequisites, even for an empty task.
 fn prerequisites(router: &Router, ids: &[String], muted: &[String]) -> asf_core::route::Answer {
-    router.find(Query::new("").budget(usize::MAX).pinned(ids).muted(muted))
+    router.prerequisites_of(ids, muted)
 }

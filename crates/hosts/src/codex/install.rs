@@ -2,7 +2,6 @@
 
 use super::trust;
 use super::trust::Trust;
-use crate::Host;
 use crate::doctor::Check;
 use crate::install::{Edit, Listing, Plan, Record, Setup};
 use crate::places::Places;

@@ -1,7 +1,6 @@
 //! What `asf install` writes for Gemini CLI, and what can keep it from running.
 
 use super::{hide, settings};
-use crate::Host;
 use crate::doctor::Check;
 use crate::install::{Edit, Plan, Record, Setup, hooks_of};
 use crate::lookup::strings;
