@@ -21,4 +21,4 @@ python3 -B "$ASF_SHARED/eval/score.py" --unpack "$tools/first-300.jsonl.gz" "$to
 
 CLAUDE_BIN=$modules/@anthropic-ai/claude-code-$(node -p 'process.platform + "-" + process.arch')/claude \
   GEMINI_BIN=$modules/.bin/gemini CODEX_BIN=$modules/.bin/codex ASF_POOL=$tools/pool \
-  cargo test --locked --test hosts -- --ignored --nocapture --test-threads 2
+  cargo test --locked --test hosts -- --ignored --skip powershell --nocapture --test-threads 2

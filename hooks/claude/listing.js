@@ -1,5 +1,5 @@
 // Written by asf install. Has asf trim the skill listing; on any failure the listing stays whole.
-const COMMAND = ["{{executable}}", "hook", "claude"];
+const COMMAND = ["{{argv}}"];
 
 /**
  * @typedef {{ text: string }} Attachment

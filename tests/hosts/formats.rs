@@ -21,6 +21,6 @@ fn an_install_record_of_format_1_is_undone() {
     assert_eq!(user.json(".gemini/settings.json"), serde_json::json!({"theme": "light"}));
     assert!(!user.path(".gemini/extensions").exists());
 
-    user.write(".gemini/asf-install.json", record.replace("\"format\": 1", "\"format\": 2"));
+    user.write(".gemini/asf-install.json", record.replace("\"format\": 1", "\"format\": 99"));
     user.asf(&["uninstall", "gemini"]).exits(1).says("upgrade asf");
 }

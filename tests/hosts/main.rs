@@ -3,6 +3,7 @@
 
 mod claude;
 mod codex;
+mod commands;
 mod config;
 mod cursor;
 mod doctor;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::event::Event;
 use super::hint::{self, Item};
-use super::install::{executable, invocation};
+use super::install::invocation;
 use super::places::Places;
 use super::{Host, Saving, sync};
 use crate::store::{self, Conversation, Mark, Routing};
@@ -99,12 +99,12 @@ impl<'a> Call<'a> {
 
     /// The command that searches what this hook routes over.
     pub fn search_command(&self) -> String {
-        format!("{} query --host {} --search \"WORDS\"", program(), self.host.name())
+        format!("{} query --host {} --search \"WORDS\"", invocation(self.host.shell()), self.host.name())
     }
 
     /// The command that prints the instructions of one of them.
     pub fn show_command(&self) -> String {
-        format!("{} show --host {} --body NAME", program(), self.host.name())
+        format!("{} show --host {} --body NAME", invocation(self.host.shell()), self.host.name())
     }
 
     /// What the model is told wherever a listing is trimmed.
@@ -152,10 +152,6 @@ impl<'a> Call<'a> {
 /// Whether the user has turned the hook off.
 pub fn is_disabled() -> bool {
     std::env::var_os("ASF_DISABLE").is_some_and(|value| !value.is_empty() && value != "0")
-}
-
-fn program() -> String {
-    executable().map_or_else(|_| "asf".to_owned(), |path| invocation(&path))
 }
 
 /// What a hook has to say about `task`, if anything. A skill that was deleted since the last sync is left out.

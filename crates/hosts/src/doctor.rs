@@ -8,12 +8,12 @@ use asf_core::error::Error;
 use asf_core::index::{FILE_NAME, Index};
 use asf_core::text::{one_line, shorten};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::call::{is_disabled, route};
 use super::child::Child;
-use super::install::{Edit, Record, Shell, executable};
-use super::lookup::strings;
+use super::install::{Edit, Record, executable, is_same_file};
+use super::lookup::entries;
 use super::{HOSTS, Host, Places, Saving, Synced, sync};
 use crate::store::{self, Config, Routing};
 
@@ -102,7 +102,7 @@ fn own_checks(dir: &Path) -> Vec<Check> {
         Err(Error::NoIndex { .. }) => {}
         Err(error) => checks.push(Check::problem(error.to_string(), "run `asf ingest`")),
     }
-    checks.extend(config(dir).problems.into_iter().map(|problem| Check::problem(problem, "mend the config file")));
+    checks.extend(config(dir).problems.into_iter().map(|problem| Check::problem(problem, "fix the config file")));
     checks
 }
 
@@ -125,7 +125,7 @@ fn host_checks(
         Err(error) => {
             return vec![Check::problem(
                 format!("the index cannot be built: {error:#}"),
-                "mend that, and run this again",
+                "fix that, and run this again",
             )];
         }
     };
@@ -167,7 +167,7 @@ fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
     let skipped =
         routing.router.layers().flat_map(|layer| layer.report().skipped).filter(|skipped| skipped.reason.is_problem());
     let mut checks: Vec<Check> =
-        skipped.map(|skipped| Check::warning(format!("skipped {skipped}"), "mend or remove the file")).collect();
+        skipped.map(|skipped| Check::warning(format!("skipped {skipped}"), "fix or remove the file")).collect();
     if checks.len() > LISTED {
         let more = checks.drain(LISTED..).count();
         checks.push(Check::warning(format!("and {more} more were skipped"), "`asf ingest --verbose` lists them"));
@@ -189,32 +189,35 @@ fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
 }
 
 fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &Routing) -> Vec<Check> {
-    let again = format!("run `{}`", record.options.command_line(host));
+    let again = format!("run `{}`", record.options.install_command(host));
     let drift = |(path, edits): (&Path, &[Edit])| {
         let has_hooks = edits.iter().any(|edit| matches!(edit, Edit::Hook { .. } | Edit::File { .. }));
         let message = format!("{} no longer holds all that asf installed", path.display());
         if has_hooks { Check::problem(message, &again) } else { Check::warning(message, &again) }
     };
     let mut checks: Vec<Check> = record.drifted().map(drift).collect();
-    let installed = record.executable.display();
-    if !record.executable.is_file() {
+    let program = record.hook(host.name()).program;
+    let installed = program.display();
+    if !program.is_file() {
         checks.push(Check::problem(format!("the hook runs {installed}, which has been moved or deleted"), &again));
-    } else if executable().is_ok_and(|running| running.canonicalize().ok() != record.executable.canonicalize().ok()) {
+    } else if executable().is_ok_and(|running| !is_same_file(&running, &record.executable)) {
         checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
     }
     // A prompt that names a skill always gets a hint.
-    let sample = routing.skills().map(|skill| skill.id).find(|id| route(routing, &naming(id)).is_some());
-    if let Some(id) = sample.filter(|_| record.executable.is_file() && !is_disabled()) {
-        checks.push(match try_hook(host, places, record, &naming(id)) {
+    let is_suggested =
+        |id: &&str| route(routing, &naming(id)).is_some_and(|answer| answer.bundle.iter().any(|entry| entry.id == *id));
+    let sample = routing.skills().map(|skill| skill.id).find(is_suggested);
+    if let Some(id) = sample.filter(|_| program.is_file() && !is_disabled()) {
+        checks.push(match try_hook(host, places, record, id) {
             Some(()) => Check::fine("the installed command answers a prompt"),
             None => {
                 Check::problem(format!("the installed command gave no hint for \"{}\"", one_line(&naming(id))), &again)
             }
         });
     }
-    checks.extend(host.obstacles(places, record));
+    checks.extend(host.checks(places, record));
     if record.hides_skills && (is_disabled() || checks.iter().any(|check| check.status == Status::Problem)) {
-        let remedy = format!("mend the above, or run `{}` to list them again", record.options.undo_line(host));
+        let remedy = format!("fix the above, or run `{}` to list them again", record.options.uninstall_command(host));
         checks.push(Check::problem(
             "skills are hidden from the model, and the hook that offers them may not work",
             remedy,
@@ -227,29 +230,23 @@ fn naming(id: &str) -> String {
     format!("use the `{id}` skill")
 }
 
-/// Runs the command that was installed, as the host would. An event without a conversation leaves no trace.
-fn try_hook(host: &dyn Host, places: &Places, record: &Record, prompt: &str) -> Option<()> {
-    let entry = record.edits().flat_map(|(_, edits)| edits).find_map(|edit| match edit {
-        Edit::Hook { event, entry } if event == host.prompt_event() => Some(entry.clone()),
-        Edit::File { text } => {
-            serde_json::from_str::<Value>(text.as_ref()?).ok()?["hooks"][host.prompt_event()].get(0).cloned()
-        }
-        _ => None,
-    })?;
-    let handler = entry["hooks"].get(0).unwrap_or(&entry);
-    let line = handler["command"].as_str()?;
-    let (program, arguments) = match (handler.get("args"), host.shell()) {
-        (Some(arguments), _) => (line, strings(arguments).collect()),
-        (None, Shell::Posix) => (if cfg!(windows) { "bash" } else { "/bin/sh" }, vec!["-c", line]),
-        (None, Shell::PowerShell) => ("powershell", vec!["-NoProfile", "-Command", line]),
-    };
-    let folder = places.project_or_home().to_string_lossy();
-    let mut hook = Child::spawn(Command::new(program).args(arguments)).ok()?;
-    hook.send(
-        &json!({"hook_event_name": host.prompt_event(), "cwd": folder, "workspace_roots": [folder], "prompt": prompt}),
-    )?;
-    hook.receive(|reply| {
-        reply["hookSpecificOutput"]["additionalContext"].is_string() || reply["additional_context"].is_string()
-    })
-    .map(drop)
+/// Runs the installed command as the host would, and says whether its reply names the skill `id`.
+fn try_hook(host: &dyn Host, places: &Places, record: &Record, id: &str) -> Option<()> {
+    let hook = record.hook(host.name());
+    let mut command = Command::new(hook.program);
+    command.args(&hook.arguments);
+    if host.runs_hook_in_shell(&record.options) {
+        command = host.shell().command(&hook.line(host.shell()))?;
+    }
+    let mut child = Child::spawn(&mut command).ok()?;
+    child.send(&host.sample_event(&places.project_or_home().to_string_lossy(), &naming(id)))?;
+    child.receive(|reply| mentions(reply, id)).map(drop)
+}
+
+fn mentions(value: &Value, text: &str) -> bool {
+    match value {
+        Value::String(string) => string.contains(text),
+        Value::Array(items) => items.iter().any(|item| mentions(item, text)),
+        _ => entries(value).any(|(_, value)| mentions(value, text)),
+    }
 }

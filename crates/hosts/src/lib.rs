@@ -1,6 +1,7 @@
 //! One module for each host: where its skills are, its events and its install plan. Knows no scoring.
 //!
-//! To add a host, implement [`Host`] in a module here, put its templates in `hooks/`, and list it in [`HOSTS`].
+//! To add a host, implement [`Host`] and [`Installer`] in a module here, put its templates in `hooks/`, and list it in
+//! [`HOSTS`].
 
 /// The text of a file in `hooks/`.
 macro_rules! template {
@@ -36,13 +37,12 @@ pub use places::{McpConfig, Places, Survey};
 use serde_json::Value;
 pub use sync::{Saving, Synced, remove_views, sync};
 
-use self::doctor::Check;
-use self::install::{Plan, Setup, Shell};
+use self::install::Installer;
 
 pub const HOSTS: [&dyn Host; 4] = [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor];
 
 /// An AI coding CLI.
-pub trait Host: Sync {
+pub trait Host: Installer + Sync {
     /// Its name on asf's command line.
     fn name(&self) -> &'static str;
 
@@ -78,9 +78,6 @@ pub trait Host: Sync {
         Vec::new()
     }
 
-    /// The event that carries a prompt.
-    fn prompt_event(&self) -> &'static str;
-
     /// The folder that the conversation of an event was started in.
     fn project(&self, event: &Event) -> Option<PathBuf> {
         Some(PathBuf::from(&event.cwd))
@@ -88,27 +85,6 @@ pub trait Host: Sync {
 
     /// Its reply to an event, if it has one.
     fn respond(&self, call: &Call<'_>) -> Option<Value>;
-
-    /// The shell that it runs a hook's command in.
-    fn shell(&self) -> Shell {
-        Shell::NATIVE
-    }
-
-    /// Adds what installing takes to `plan`, hooks before anything that relies on them.
-    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
-
-    /// The setting with which an install may trim its listing, and which only the install's record shows to be asf's.
-    fn trimming_setting(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// Removes what its hook has written into the host's folders.
-    fn clean_up(&self, _places: &Places) {}
-
-    /// What on the host's side keeps an installed hook from running.
-    fn obstacles(&self, _places: &Places, _record: &install::Record) -> Vec<Check> {
-        Vec::new()
-    }
 }
 
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {

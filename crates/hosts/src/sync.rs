@@ -133,7 +133,6 @@ fn view(
 ) -> View {
     let router = Router::layered(layers.to_vec());
     let record = Record::in_force(places);
-    let restricts = record.as_ref().is_some_and(|record| record.options.restrict_tools);
     let folders = survey.user.iter().chain(&survey.project).map(|shelf| shelf.source.clone());
     let skills = survey.needs_both_keys.then(|| router.skills()).into_iter().flatten();
     let view = View {
@@ -142,7 +141,7 @@ fn view(
         host_folders: folders.filter(|folder| folder.path.exists()).collect(),
         has_own_index,
         hides_skills: record.is_some_and(|record| record.hides_skills),
-        restrictable: if restricts { host.restrictable(places, &router) } else { Vec::new() },
+        restrictable: host.restrictable(places, &router),
         ..View::default()
     };
     let mut routing = Routing { router, view };

@@ -8,7 +8,7 @@ use asf_hosts::doctor::{Section, Status, examine};
 use asf_hosts::store;
 use serde_json::json;
 
-/// Check each installed hook by running it, and say how to mend what is wrong
+/// Check each installed hook by running it, and say how to fix what is wrong
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  asf doctor\n  asf doctor --json")]
 pub struct Args {

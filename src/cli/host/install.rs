@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use anyhow::Context;
 use asf_core::route::Router;
 use asf_hosts::install::{
-    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, lasting_place, lock,
+    Change, Listing, Options, Plan, Prepared, Setup, copy_executable, executable, hook_executable, lasting_place, lock,
 };
 use asf_hosts::store::{self, Routing, View};
 use asf_hosts::{Host, Places, Saving, Synced, remove_views, sync};
 use asf_mcp::gateway;
-use clap::error::ErrorKind;
 use similar::TextDiff;
 
+use super::flags::HostFlags;
 use super::host_parser;
 use crate::cli::indexing::list_problems;
 use crate::cli::print::{count, message, warn};
@@ -28,15 +28,8 @@ pub struct Args {
     /// How much of the host's own skill listing to keep
     #[arg(long, value_enum, default_value_t)]
     listing: Listing,
-    /// Gemini CLI: on a sure match, make the model's first call one of the matching MCP tools
-    #[arg(long)]
-    restrict_tools: bool,
-    /// Gemini CLI: put its MCP servers behind a search, which takes their schemas out of each request
-    #[arg(long, conflicts_with_all = ["project", "restrict_tools"])]
-    gateway: bool,
-    /// Claude Code: put the hooks in settings.json rather than in a plugin, for older versions
-    #[arg(long)]
-    settings: bool,
+    #[command(flatten)]
+    flags: HostFlags,
 }
 
 /// Undo `asf install`
@@ -62,23 +55,8 @@ struct Target {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let Target { host, dry_run, .. } = args.target;
-    for (is_set, flag, owner) in [
-        (args.restrict_tools, "--restrict-tools", "gemini"),
-        (args.gateway, "--gateway", "gemini"),
-        (args.settings, "--settings", "claude"),
-    ] {
-        if is_set && host.name() != owner {
-            clap::Error::raw(ErrorKind::ArgumentConflict, format!("{flag} is only for `asf install {owner}`\n")).exit();
-        }
-    }
     let (places, dir) = (Places::here(host)?, store::default_index_dir()?);
-    let options = Options {
-        listing: args.listing,
-        restrict_tools: args.restrict_tools,
-        in_settings: args.settings,
-        gateway: args.gateway,
-        ..args.target.options(&places)?
-    };
+    let options = Options { listing: args.listing, flags: args.flags.for_host(host), ..args.target.options(&places)? };
     let _lock = (!dry_run).then(|| lock(&dir));
     let Synced { routing, problems } =
         sync(host, &places, &dir, if dry_run { Saving::Nothing } else { Saving::ToDisk })?;
@@ -86,20 +64,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     routing.router.layers().for_each(|layer| list_problems(&layer.report(), false));
 
     let running = executable().context("cannot tell where this executable is")?;
+    let running_hook = hook_executable(&running);
     let executable = lasting_place(&running, &dir);
+    let hook = running_hook.as_ref().map(|hook| lasting_place(hook, &dir));
     let setup = Setup {
         host,
         places: &places,
         options: &options,
         executable: &executable,
+        hook_executable: hook.as_deref(),
         dir: &dir,
         routing: &routing,
         is_removal: false,
         confirm: &confirm,
     };
-    let mut plan = Plan::new(&places, &options, &executable)?;
+    let mut plan = Plan::new(&setup)?;
     host.plan(&setup, &mut plan)?;
-    if options.gateway {
+    if options.flags.contains("gateway") {
         gateway::gemini::plan(&setup, &mut plan)?;
     }
     let prepared = plan.prepare()?;
@@ -108,6 +89,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     if executable != running {
         copy_executable(&running, &executable)?;
+        running_hook.iter().zip(&hook).try_for_each(|(from, to)| copy_executable(from, to))?;
     }
     prepared.commit()?;
     // The view says what has been installed.
@@ -126,7 +108,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
             out,
             "Restart {} to load this. `asf doctor` checks it, and `{}` undoes it.",
             host.title(),
-            options.undo_line(host)
+            options.uninstall_command(host)
         )?;
     }
     Ok(ExitCode::SUCCESS)
@@ -137,24 +119,22 @@ pub fn uninstall(UninstallArgs { target }: UninstallArgs) -> anyhow::Result<Exit
     let (places, dir, executable) = (Places::here(host)?, store::default_index_dir()?, executable()?);
     let options = target.options(&places)?;
     let _lock = (!target.dry_run).then(|| lock(&dir));
-    let mut plan = Plan::new(&places, &options, &executable)?;
-    // Without a record, what either kind of install would write shows where to look.
-    let routing = Routing { router: Router::layered(Vec::new()), view: View::default() };
-    for in_settings in [false, true] {
-        let options = &Options { in_settings, ..options.clone() };
-        _ = host.plan(
-            &Setup {
-                host,
-                places: &places,
-                options,
-                executable: &executable,
-                dir: &dir,
-                routing: &routing,
-                is_removal: true,
-                confirm: &|_| false,
-            },
-            &mut plan,
-        );
+    let setup = Setup {
+        host,
+        places: &places,
+        options: &options,
+        executable: &executable,
+        hook_executable: None,
+        dir: &dir,
+        routing: &Routing { router: Router::layered(Vec::new()), view: View::default() },
+        is_removal: true,
+        confirm: &|_| false,
+    };
+    let mut plan = Plan::new(&setup)?;
+    // Without a record, what each kind of install would write shows where to look.
+    for flag in [None].into_iter().chain(host.flags().iter().map(|flag| Some(flag.name.to_owned()))) {
+        let options = &Options { flags: flag.into_iter().collect(), ..options.clone() };
+        _ = host.plan(&Setup { options, ..setup }, &mut plan);
     }
     let has_record = plan.previous().is_some();
     let prepared = plan.prepare_removal()?;

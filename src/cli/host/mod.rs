@@ -1,6 +1,7 @@
 //! The commands that wire asf into a host.
 
 mod doctor;
+mod flags;
 mod install;
 
 use std::process::ExitCode;

@@ -89,6 +89,9 @@ fn read_file(file: &Found) -> Parsed {
         Ok(text) if file.kind != Kind::Json && !file.is_named && is_disguised(path, &text) => {
             report.skip(path, Skip::Invalid, "a link to a file that is not Markdown; mend or remove it");
         }
+        Ok(text) if text.starts_with("---\n# Written by asf install.\n") => {
+            report.skip(path, Skip::NotASkill, "asf's own search command");
+        }
         Ok(text) => match file.kind {
             Kind::SkillFile => parsed.skills.push(markdown::read_skill(path, &text, report)),
             Kind::Json if file.is_named => parsed.skills = json::read_named(path, &text, report),

@@ -3,45 +3,80 @@
 use std::env;
 
 use anyhow::{bail, ensure};
+use serde_json::{Value, json};
 
-use super::skills;
+use super::{Claude, skills};
 use crate::doctor::Check;
-use crate::install::{Edit, FEW_SKILLS, Listing, Options, Plan, Record, Setup};
+use crate::install::{
+    Edit, FEW_SKILLS, Flag, Installer, Leftovers, Listing, Options, Plan, Record, Setup, Shell, on_path,
+};
 use crate::places::Places;
 
 const MANIFEST: &str = template!("claude/plugin.json");
 const HOOKS: &str = template!("claude/hooks.json");
 const MODULE: &str = template!("claude/listing.js");
+const SEARCH_SKILL: &str = template!("claude/search/SKILL.md");
 const SETTINGS: &str = template!("claude/settings.json");
 
 /// What the host's own cap on its listing leaves for the user's skills, with the largest context window.
 const LISTING_BUDGET: usize = 24_000;
 
-pub fn plan(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-    let folder = setup.folder(".claude");
-    if has_plugin(setup.options) {
-        plan_plugin(setup, plan)?;
-    } else {
-        plan_settings(setup, plan)?;
-    }
-    plan.edit(folder.join("settings.json"), [Edit::NoPredecessor]);
-    plan.edit(folder.join("CLAUDE.md"), [Edit::NoPredecessor]);
-    Ok(())
-}
+const IN_SETTINGS: Flag = Flag {
+    name: "settings",
+    help: "put the hooks in settings.json rather than in a plugin, for older versions",
+    conflicts_with: &[],
+};
 
-pub fn obstacles(places: &Places, record: &Record) -> Vec<Check> {
-    let settings = skills::settings(places);
-    let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer)?.as_bool());
-    let all_off = (setting("/disableAllHooks") == Some(true))
-        .then(|| Check::problem("hooks are turned off", "remove `disableAllHooks` from Claude Code's settings"));
-    let plugin_off = (has_plugin(&record.options) && setting("/enabledPlugins/asf@skills-dir") == Some(false))
-        .then(|| Check::problem("the plugin is turned off", "run `claude plugin enable asf@skills-dir`"));
-    all_off.into_iter().chain(plugin_off).collect()
+impl Installer for Claude {
+    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
+        let folder = setup.folder(".claude");
+        if has_plugin(setup.options) {
+            plan_plugin(setup, plan)?;
+        } else {
+            plan_settings(setup, plan)?;
+        }
+        for file in ["settings.json", "CLAUDE.md"] {
+            plan.edit(folder.join(file), [Edit::NoPredecessor(Leftovers::default().script("asf/hooks/preToolUse.js"))]);
+        }
+        Ok(())
+    }
+
+    fn checks(&self, places: &Places, record: &Record) -> Vec<Check> {
+        let settings = skills::settings(places);
+        let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer)?.as_bool());
+        let all_off = (setting("/disableAllHooks") == Some(true))
+            .then(|| Check::problem("hooks are turned off", "remove `disableAllHooks` from Claude Code's settings"));
+        let plugin_off = (has_plugin(&record.options) && setting("/enabledPlugins/asf@skills-dir") == Some(false))
+            .then(|| Check::problem("the plugin is turned off", "run `claude plugin enable asf@skills-dir`"));
+        all_off.into_iter().chain(plugin_off).collect()
+    }
+
+    fn sample_event(&self, folder: &str, prompt: &str) -> Value {
+        json!({"hook_event_name": "UserPromptSubmit", "cwd": folder, "prompt": prompt})
+    }
+
+    fn flags(&self) -> &'static [Flag] {
+        &[IN_SETTINGS]
+    }
+
+    /// On Windows it uses Git Bash if Git is installed.
+    fn shell(&self) -> Shell {
+        let has_bash = || env::var_os("CLAUDE_CODE_GIT_BASH_PATH").is_some() || on_path("git").is_some();
+        if cfg!(windows) && !has_bash() { Shell::PowerShell } else { Shell::Posix }
+    }
+
+    fn runs_hook_in_shell(&self, options: &Options) -> bool {
+        !has_plugin(options)
+    }
+
+    fn trimming_setting(&self) -> Option<&'static str> {
+        Some("`env.SLASH_COMMAND_TOOL_CHAR_BUDGET` in its settings")
+    }
 }
 
 /// The hooks name a path on this machine, so a project's go in its local settings, which are not shared.
 fn has_plugin(options: &Options) -> bool {
-    !options.in_settings && options.project.is_none()
+    !options.has(&IN_SETTINGS) && options.project.is_none()
 }
 
 fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
@@ -59,6 +94,7 @@ fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
         plan.edit(plugin.join("hooks/listing.js"), [Edit::file(setup.fill(MODULE))]);
     }
     plan.edit(plugin.join("hooks/hooks.json"), [Edit::file(format!("{hooks:#}\n"))]);
+    plan.edit(plugin.join("skills/search/SKILL.md"), [Edit::file(setup.fill(SEARCH_SKILL))]);
     plan.edit(plugin.join(".claude-plugin/plugin.json"), [Edit::file(setup.fill(MANIFEST))]);
     let listed = setup.routing.hosts_skills().count();
     let dropped = if listing == Listing::None { "entries" } else { "descriptions" };

@@ -12,8 +12,6 @@ use asf_core::route::{Entry, Reason, Router};
 use serde_json::{Value, json};
 
 use super::call::{Call, by_path, route};
-use super::doctor::Check;
-use super::install::{Plan, Record, Setup, Shell};
 use super::lookup::folder_from_env;
 use super::places::{McpConfig, Places, Survey};
 use super::{Event, Host, identifier};
@@ -60,10 +58,6 @@ impl Host for Claude {
         format!("an MCP tool; if it is deferred, ToolSearch loads it with select:{name}")
     }
 
-    fn prompt_event(&self) -> &'static str {
-        "UserPromptSubmit"
-    }
-
     /// `cwd` follows the model's `cd`, and the listing's module is not told it.
     fn project(&self, event: &Event) -> Option<PathBuf> {
         let of_event = || if event.cwd.is_empty() { env::current_dir().ok() } else { Some(PathBuf::from(&event.cwd)) };
@@ -87,23 +81,6 @@ impl Host for Claude {
             ("SkillListing", _) => Some(json!({"text": listing::trim(call, &call.open()?)?})),
             _ => None,
         }
-    }
-
-    /// On Windows it is Git Bash.
-    fn shell(&self) -> Shell {
-        Shell::Posix
-    }
-
-    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-        install::plan(setup, plan)
-    }
-
-    fn trimming_setting(&self) -> Option<&'static str> {
-        Some("`env.SLASH_COMMAND_TOOL_CHAR_BUDGET` in its settings")
-    }
-
-    fn obstacles(&self, places: &Places, record: &Record) -> Vec<Check> {
-        install::obstacles(places, record)
     }
 }
 

@@ -11,8 +11,6 @@ use asf_core::text::{Cue, names};
 use serde_json::Value;
 
 use super::call::{Call, by_path, route};
-use super::doctor::Check;
-use super::install::{Plan, Record, Setup};
 use super::lookup::folder_from_env;
 use super::places::{Places, Survey};
 use super::{Host, identifier};
@@ -40,10 +38,6 @@ impl Host for Codex {
         identifier(&format!("mcp__{server}__{tool}"), "")
     }
 
-    fn prompt_event(&self) -> &'static str {
-        "UserPromptSubmit"
-    }
-
     fn respond(&self, call: &Call<'_>) -> Option<Value> {
         match call.event.name.as_str() {
             "UserPromptSubmit" => {
@@ -68,17 +62,5 @@ impl Host for Codex {
             }),
             _ => None,
         }
-    }
-
-    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-        install::plan(setup, plan)
-    }
-
-    fn trimming_setting(&self) -> Option<&'static str> {
-        Some("`skills.include_instructions` in its config.toml")
-    }
-
-    fn obstacles(&self, places: &Places, record: &Record) -> Vec<Check> {
-        install::obstacles(places, record)
     }
 }

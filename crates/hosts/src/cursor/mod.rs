@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::call::{Call, by_path};
-use super::install::{Plan, Setup};
 use super::lookup::native_path;
 use super::places::{Places, Survey};
 use super::{Event, Host};
@@ -47,10 +46,6 @@ impl Host for Cursor {
         format!("{tool} of the server {server}")
     }
 
-    fn prompt_event(&self) -> &'static str {
-        "beforeSubmitPrompt"
-    }
-
     fn project(&self, event: &Event) -> Option<PathBuf> {
         event.workspace_roots.as_ref()?.first().map(|root| native_path(root).to_owned())
     }
@@ -69,9 +64,5 @@ impl Host for Cursor {
             _ => {}
         }
         None
-    }
-
-    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-        install::plan(setup, plan)
     }
 }

@@ -6,11 +6,11 @@ use asf_core::index::Index;
 use foldhash::HashSet;
 
 use super::Gemini;
-use crate::Call;
 use crate::hint::inert;
 use crate::install::{Edit, FEW_SKILLS, Listing, Plan, Record, Setup, lock};
 use crate::store::Routing;
 use crate::sync::project_indexes;
+use crate::{Call, Places};
 
 pub const DISABLED: [&str; 2] = ["skills", "disabled"];
 
@@ -58,6 +58,11 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
     plan.hides_skills();
 }
 
+/// The names that asf, and not the user, has taken out of the listing in `places`.
+pub fn hidden_names(places: &Places) -> Vec<String> {
+    Record::in_force(places).iter().flat_map(|record| record.added(None, &DISABLED)).map(str::to_owned).collect()
+}
+
 /// What the model is told at the start, if skills are hidden.
 pub fn notice(call: &Call<'_>, routing: &Routing) -> Option<String> {
     let record = Record::in_force(call.places.as_ref()?).filter(|record| record.hides_skills)?;
@@ -68,8 +73,9 @@ pub fn notice(call: &Call<'_>, routing: &Routing) -> Option<String> {
         return Some(opening);
     }
     let present: HashSet<&str> = routing.skills().filter(|skill| !skill.is_manual_only).map(|skill| skill.id).collect();
+    let hidden = hidden_names(call.places.as_ref()?);
     let is_offered = |name: &&str| present.contains(name) && !routing.is_muted(name);
-    let names: Vec<&str> = record.added(None, &DISABLED).filter(is_offered).collect();
+    let names: Vec<&str> = hidden.iter().map(String::as_str).filter(is_offered).collect();
     Some(format!("{opening}\nTheir names: {}", inert(&names.join(", "))))
 }
 
@@ -89,7 +95,7 @@ pub fn spare_project_skills(call: &Call<'_>, routing: &Routing) -> Option<()> {
     for record in Record::paths(places).filter_map(|path| Record::load(&path).ok()?) {
         // Where the user has changed asf's part, making the edits again would undo that.
         if record.added(None, &DISABLED).any(is_spared) && record.drifted().next().is_none() {
-            Plan::amended(places, &record, amend).ok()?.prepare().ok()?.commit().ok()?;
+            Plan::amended(&Gemini, places, &record, amend).ok()?.prepare().ok()?.commit().ok()?;
         }
     }
     Some(())

@@ -8,15 +8,12 @@ mod install;
 mod settings;
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use asf_core::route::{Answer, Entry, Router, Sensitivity};
 use serde_json::{Value, json};
 
 use super::call::{Call, Hint, by_path, route};
-use super::doctor::Check;
 use super::hint::inert;
-use super::install::{Plan, Record, Setup};
 use super::lookup::folder_from_env;
 use super::places::{McpConfig, Places, Survey};
 use super::{Host, identifier};
@@ -64,16 +61,15 @@ impl Host for Gemini {
     }
 
     fn restrictable(&self, places: &Places, router: &Router) -> Vec<String> {
+        if !install::restricts_tools(places) {
+            return Vec::new();
+        }
         let servers = settings::Servers::new(places, &self.mcp_configs(places));
         let tools = router.skills().map(|skill| skill.manifest);
         tools
             .filter(|tool| tool.server.as_ref().is_some_and(|server| servers.offers(server, &tool.name)))
             .map(|tool| tool.id)
             .collect()
-    }
-
-    fn prompt_event(&self) -> &'static str {
-        "BeforeAgent"
     }
 
     fn respond(&self, call: &Call<'_>) -> Option<Value> {
@@ -93,22 +89,6 @@ impl Host for Gemini {
             "PreCompress" if compression::is_due(call) => forget(call),
             _ => None,
         }
-    }
-
-    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-        install::plan(setup, plan)
-    }
-
-    fn clean_up(&self, places: &Places) {
-        copy::remove_copies(places, Duration::ZERO);
-    }
-
-    fn trimming_setting(&self) -> Option<&'static str> {
-        Some("`skills.disabled` in its settings.json")
-    }
-
-    fn obstacles(&self, places: &Places, record: &Record) -> Vec<Check> {
-        install::obstacles(places, record)
     }
 }
 

@@ -1,25 +1,125 @@
-//! The path of the executable, and the commands that run it.
+//! Where asf's executables are, and the commands that run them.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
-use super::Shell;
+const ASF: &str = "asf";
+const ASF_HOOK: &str = "asf-hook";
 
-/// This executable. A link to it on the `PATH` is preferred, since a package manager moves its target
-/// with each upgrade.
-pub fn executable() -> io::Result<PathBuf> {
-    let running = env::current_exe()?;
-    let is_running = |path: &PathBuf| fs::canonicalize(path).ok() == fs::canonicalize(&running).ok();
-    Ok(on_path("asf").filter(is_running).unwrap_or(running))
+/// The shell that a host runs commands in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shell {
+    Posix,
+    PowerShell,
 }
 
-/// Where hooks should find `executable`: in place, unless that is the cache of `npx` or its like, and then in
-/// asf's folder `dir`.
+impl Shell {
+    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
+
+    /// The start of a command line that runs `program`.
+    pub fn call(self, program: &Path) -> String {
+        let path = program.to_string_lossy();
+        match self {
+            Self::Posix if path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c)) => path.into_owned(),
+            Self::Posix => format!("'{}'", path.replace('\'', r"'\''")),
+            // PowerShell also ends a string at a typographic quote.
+            Self::PowerShell => {
+                let doubled = |text: String, quote: char| text.replace(quote, &format!("{quote}{quote}"));
+                format!("& '{}'", "'‘’‚‛".chars().fold(path.into_owned(), doubled))
+            }
+        }
+    }
+
+    /// The process that runs a command line. It is none if this shell is not installed.
+    pub fn command(self, line: &str) -> Option<Command> {
+        let (program, flags): (_, &[&str]) = match self {
+            Self::Posix if cfg!(windows) => (on_path("bash")?, &["-c"]),
+            Self::Posix => ("/bin/sh".into(), &["-c"]),
+            Self::PowerShell => (on_path("pwsh").or_else(|| on_path("powershell"))?, &["-NoProfile", "-Command"]),
+        };
+        let mut command = Command::new(program);
+        command.args(flags).arg(line);
+        Some(command)
+    }
+
+    /// Makes a command line succeed whatever happens.
+    fn success(self) -> &'static str {
+        match self {
+            Self::Posix => " || true",
+            Self::PowerShell => "; exit 0",
+        }
+    }
+}
+
+/// The command that answers a host's events.
+pub struct HookCommand<'a> {
+    pub program: &'a Path,
+    pub arguments: Vec<&'a str>,
+}
+
+impl<'a> HookCommand<'a> {
+    /// `asf-hook HOST`, or `asf hook HOST` where there is no `asf-hook`.
+    pub fn new(asf: &'a Path, asf_hook: Option<&'a Path>, host: &'a str) -> Self {
+        match asf_hook {
+            Some(program) => Self { program, arguments: vec![host] },
+            None => Self { program: asf, arguments: vec!["hook", host] },
+        }
+    }
+
+    /// The command line succeeds even if the program is gone, because some hosts would block the prompt.
+    pub fn line(&self, shell: Shell) -> String {
+        format!("{} {}{}", shell.call(self.program), self.arguments.join(" "), shell.success())
+    }
+}
+
+/// Whether a hook's command line is one that `asf install` writes, or that an earlier release wrote.
+pub fn is_asf_hook(line: &str) -> bool {
+    let program = || {
+        let line = [Shell::Posix, Shell::PowerShell].iter().find_map(|shell| line.strip_suffix(shell.success()))?;
+        let (call, _) = line.rsplit_once(' ').filter(|(_, host)| crate::by_name(host).is_some())?;
+        call.rsplit(['/', '\\']).next()
+    };
+    program().is_some_and(|name| match name.strip_suffix(" hook") {
+        Some(name) => name.contains(ASF) || name.contains("agent-skill-finder"),
+        None => name.trim_end_matches('\'').trim_end_matches(".exe") == ASF_HOOK,
+    })
+}
+
+/// The `asf` executable, also when `asf-hook` is the running program. A link to it on the `PATH` is preferred,
+/// since a package manager moves the link's target with each upgrade.
+pub fn executable() -> io::Result<PathBuf> {
+    let mut asf = env::current_exe()?;
+    if asf.file_stem().is_some_and(|name| name == ASF_HOOK) {
+        asf = sibling(&asf, ASF);
+    }
+    Ok(on_path(ASF).filter(|found| is_same_file(found, &asf)).unwrap_or(asf))
+}
+
+/// The `asf-hook` that came with the executable `asf`, unless that was copied or linked alone.
+pub fn hook_executable(asf: &Path) -> Option<PathBuf> {
+    let beside_target = sibling(&fs::canonicalize(asf).ok()?, ASF_HOOK);
+    Some(sibling(asf, ASF_HOOK)).filter(|hook| is_same_file(hook, &beside_target))
+}
+
+/// How a model runs `asf` in `shell`.
+pub fn invocation(shell: Shell) -> String {
+    match executable() {
+        Ok(asf) if on_path(ASF).as_ref() != Some(&asf) => shell.call(&asf),
+        _ => ASF.to_owned(),
+    }
+}
+
+/// Where hooks should find `executable`. That is where it lies, unless it lies in the cache of `npx` or a similar
+/// runner. Then it is copied to asf's folder `dir`.
 pub fn lasting_place(executable: &Path, dir: &Path) -> PathBuf {
     let is_cache = |name: &str| matches!(name, "_npx" | "dlx" | "archive-v0") || name.starts_with("bunx-");
-    let is_fleeting =
+    let is_cached =
         fs::canonicalize(executable).is_ok_and(|real| real.iter().filter_map(|name| name.to_str()).any(is_cache));
-    if is_fleeting { dir.join("bin").join(format!("asf{}", env::consts::EXE_SUFFIX)) } else { executable.to_owned() }
+    executable
+        .file_name()
+        .filter(|_| is_cached)
+        .map_or_else(|| executable.to_owned(), |name| dir.join("bin").join(name))
 }
 
 /// Replaces `to` by rename, since hooks may be running it.
@@ -43,37 +143,11 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
     candidates.into_iter().find(|path| path.is_file())
 }
 
-/// The hook's command. It succeeds even where the executable is gone, as some hosts block a prompt otherwise.
-pub fn hook_command(executable: &Path, host: &str, shell: Shell) -> String {
-    let path = executable.to_string_lossy();
-    match shell {
-        Shell::Posix => format!("{} hook {host} || true", posix_word(&path)),
-        Shell::PowerShell => format!("& '{}' hook {host}; exit 0", path.replace('\'', "''")),
-    }
+/// Whether both paths lead to one file or folder that exists.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }
 
-/// How a model's shell runs the executable.
-pub fn invocation(executable: &Path) -> String {
-    let is_on_path = on_path("asf").is_some_and(|found| found == executable);
-    if is_on_path { "asf".to_owned() } else { posix_word(&executable.to_string_lossy()) }
-}
-
-fn posix_word(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c));
-    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_windows_path_is_quoted_for_either_shell() {
-        let path = Path::new(r"C:\Users\O'Neil\asf.exe");
-        assert_eq!(hook_command(path, "claude", Shell::Posix), r"'C:\Users\O'\''Neil\asf.exe' hook claude || true");
-        assert_eq!(
-            hook_command(path, "gemini", Shell::PowerShell),
-            r"& 'C:\Users\O''Neil\asf.exe' hook gemini; exit 0"
-        );
-    }
+fn sibling(executable: &Path, name: &str) -> PathBuf {
+    executable.with_file_name(format!("{name}{}", env::consts::EXE_SUFFIX))
 }

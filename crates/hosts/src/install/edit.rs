@@ -6,9 +6,9 @@ use anyhow::{anyhow, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{json, predecessor, text};
+use super::{Leftovers, json, predecessor, text};
 
-const BOM: &str = "\u{FEFF}";
+pub(super) const BOM: &str = "\u{FEFF}";
 
 /// Every file that is wholly asf's says this.
 const SIGNATURE: &str = "Written by asf install";
@@ -38,7 +38,7 @@ pub enum Edit {
     /// Markdown: asf's marked block; none removes it.
     Block { text: Option<String> },
     /// Nothing that the Node tool's installer wrote.
-    NoPredecessor,
+    NoPredecessor(Leftovers),
 }
 
 /// The contents of a file, or none if it does not exist.
@@ -57,6 +57,11 @@ impl Edit {
         Self::Add { keys: owned(keys), items: items.into_iter().map(Into::into).collect() }
     }
 
+    /// Whether it only removes what the Node tool left.
+    pub(super) fn is_clean_up(&self) -> bool {
+        matches!(self, Self::NoPredecessor(_))
+    }
+
     /// Whether it would replace a whole file that neither asf nor the Node tool wrote.
     pub(super) fn would_overwrite(&self, contents: Option<&str>) -> bool {
         let is_users =
@@ -69,7 +74,7 @@ impl Edit {
         let contents = contents?;
         match self {
             Self::File { .. } => contents.contains(SIGNATURE).then_some(Self::File { text: None }),
-            Self::Hook { .. } => contents.contains(" hook ").then_some(Self::NoHook { event: None }),
+            Self::Hook { .. } => contents.contains("hook ").then_some(Self::NoHook { event: None }),
             Self::Block { .. } => Some(Self::Block { text: None }),
             _ => None,
         }
@@ -81,12 +86,14 @@ pub fn apply(path: &Path, contents: Option<&str>, edits: &[Edit]) -> anyhow::Res
     let make = || match edits {
         [] => Ok((contents.map(str::to_owned), Vec::new())),
         [Edit::File { text }] => Ok((text.clone(), vec![Edit::File { text: None }])),
-        [Edit::NoPredecessor] if !contents.is_some_and(predecessor::is_mentioned) => apply(path, contents, &[]),
+        [Edit::NoPredecessor(leftovers)] if !contents.is_some_and(|text| leftovers.are_mentioned(text)) => {
+            apply(path, contents, &[])
+        }
         _ => {
             let whole = contents.unwrap_or_default();
             let (bom, old) = whole.strip_prefix(BOM).map_or(("", whole), |rest| (BOM, rest));
             let (new, mut undo) = match path.extension().and_then(|kind| kind.to_str()) {
-                Some("json") => json::apply(old, edits, allows_comments(path))?,
+                Some("json") => json::apply(old, edits)?,
                 Some("toml") => text::apply_toml(old, edits)?,
                 Some("md") => text::apply_markdown(old, edits)?,
                 _ => bail!("asf cannot edit a file of this kind"),
@@ -96,11 +103,6 @@ pub fn apply(path: &Path, contents: Option<&str>, edits: &[Edit]) -> anyhow::Res
         }
     };
     make().map_err(|error| anyhow!("{}: {error}; nothing was changed", path.display()))
-}
-
-/// Gemini CLI alone reads comments. The other hosts discard a whole file over one.
-fn allows_comments(path: &Path) -> bool {
-    path.parent().is_some_and(|folder| folder.ends_with(".gemini"))
 }
 
 fn owned(keys: &[&str]) -> Vec<String> {

@@ -10,14 +10,13 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectPr
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::edit::Edit;
-use super::predecessor;
-use crate::HOSTS;
+use super::edit::{BOM, Edit};
+use super::is_asf_hook;
 
 /// The edited text, and the edits that take each step back, in the order of the steps.
-pub fn apply(text: &str, edits: &[Edit], allow_comments: bool) -> anyhow::Result<(String, Vec<Edit>)> {
+pub fn apply(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
     let options = ParseOptions {
-        allow_comments,
+        allow_comments: true,
         allow_loose_object_property_names: false,
         allow_trailing_commas: false,
         allow_missing_commas: false,
@@ -29,30 +28,25 @@ pub fn apply(text: &str, edits: &[Edit], allow_comments: bool) -> anyhow::Result
         allow_extended_string_escapes: false,
     };
     let start = if text.trim().is_empty() { "{}\n" } else { text };
-    let unreadable = |error: &dyn Display| anyhow!("{error}; mend the file, which the host cannot read either");
     let root = CstRootNode::parse(start, &options).map_err(|error| unreadable(&error))?;
-    // The syntax tree takes comments whatever the option says.
-    if !allow_comments {
-        serde_json::from_str::<IgnoredAny>(start)
-            .map_err(|error| unreadable(&format_args!("a comment or the like ({error})")))?;
-    }
-    let top = root.object_value_or_create().context("the file does not hold a JSON object; mend it")?;
+    let top = root.object_value_or_create().context("the file does not hold a JSON object; fix it")?;
     let mut editor = Editor { top, undo: Vec::new() };
     edits.iter().try_for_each(|edit| editor.make(edit))?;
     let edited = root.to_string();
     Ok((if edited == start { text.to_owned() } else { edited }, editor.undo))
 }
 
-/// Whether a hook's command is one that `asf install` writes.
-pub fn is_asf_hook(command: &str) -> bool {
-    let runs = |host: &str| {
-        let program =
-            [" || true", "; exit 0"].iter().find_map(|end| command.strip_suffix(&format!(" hook {host}{end}")));
-        program
-            .and_then(|program| program.rsplit(['/', '\\']).next())
-            .is_some_and(|name| name.contains("asf") || name.contains("agent-skill-finder"))
-    };
-    HOSTS.iter().any(|host| runs(host.name()))
+/// Fails if the file has comments. The syntax tree accepts them whatever its options say.
+pub fn ensure_no_comments(text: &str) -> anyhow::Result<()> {
+    let text = text.trim_start_matches(BOM);
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Err(error) if !text.trim().is_empty() => Err(unreadable(&format_args!("a comment or the like ({error})"))),
+        _ => Ok(()),
+    }
+}
+
+fn unreadable(error: &dyn Display) -> anyhow::Error {
+    anyhow!("{error}; fix the file, which the host cannot read either")
 }
 
 struct Editor {
@@ -118,13 +112,13 @@ impl Editor {
                 }
             }
             Edit::Prune { keys } => self.find(keys).filter(is_empty).into_iter().for_each(CstObjectProp::remove),
-            Edit::NoPredecessor => {
-                self.remove_everywhere(&predecessor::is_hook);
-                let is_its = |property: &CstObjectProp| {
+            Edit::NoPredecessor(leftovers) => {
+                self.remove_everywhere(&|command| leftovers.is_hook(command));
+                let is_leftover = |property: &CstObjectProp| {
                     let (key, value) = (property.decoded_name().unwrap_or_default(), property.value());
-                    value.is_some_and(|value| predecessor::is_setting(&key, &value_of(&value)))
+                    value.is_some_and(|value| leftovers.is_setting(&key, &value.to_string()))
                 };
-                self.top.properties().into_iter().filter(is_its).for_each(CstObjectProp::remove);
+                self.top.properties().into_iter().filter(is_leftover).for_each(CstObjectProp::remove);
             }
             Edit::File { .. } | Edit::Block { .. } => bail!("this edit is not for a JSON file"),
         }
@@ -150,7 +144,7 @@ impl Editor {
 
     fn array(&mut self, keys: &[String]) -> anyhow::Result<CstArray> {
         let array = self.find_or_create(keys, CstInputValue::Array(Vec::new()))?.array_value();
-        array.with_context(|| format!("`{}` is not a list; mend or remove it", keys.join(".")))
+        array.with_context(|| format!("`{}` is not a list; fix or remove it", keys.join(".")))
     }
 
     fn object(&mut self, keys: &[String]) -> anyhow::Result<CstObject> {
@@ -158,7 +152,7 @@ impl Editor {
             return Ok(self.top.clone());
         }
         let object = self.find_or_create(keys, CstInputValue::Object(Vec::new()))?.object_value();
-        object.with_context(|| format!("`{}` is not an object; mend or remove it", keys.join(".")))
+        object.with_context(|| format!("`{}` is not an object; fix or remove it", keys.join(".")))
     }
 
     fn find_or_create(&mut self, keys: &[String], empty: CstInputValue) -> anyhow::Result<CstObjectProp> {

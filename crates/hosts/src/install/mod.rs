@@ -6,22 +6,27 @@
 mod command;
 mod edit;
 mod json;
+mod options;
 mod plan;
-pub mod predecessor;
+mod predecessor;
 mod record;
 mod text;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-pub use command::{copy_executable, executable, hook_command, invocation, lasting_place, on_path};
+pub use command::{
+    HookCommand, Shell, copy_executable, executable, hook_executable, invocation, is_asf_hook, is_same_file,
+    lasting_place, on_path,
+};
 pub use edit::Edit;
-pub use json::is_asf_hook;
+pub use options::{Flag, Listing, Options};
 pub use plan::{Change, Plan, Prepared};
+pub use predecessor::Leftovers;
 pub use record::Record;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::doctor::Check;
 use super::lookup::entries;
 use super::{Host, Places};
 use crate::store::{self, Routing};
@@ -29,41 +34,59 @@ use crate::store::{self, Routing};
 /// Up to this many skills, `auto` leaves the listing alone.
 pub const FEW_SKILLS: usize = 30;
 
-/// How much of its own list of skills a host sends to its model.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum Listing {
-    /// `full` up to 30 skills, `names` above
-    #[default]
-    Auto,
-    /// Leave it untouched
-    Full,
-    /// Names without descriptions
-    Names,
-    /// One line on how to search
-    None,
-}
+/// What `asf install`, `asf uninstall` and `asf doctor` need of a host.
+pub trait Installer {
+    /// Adds what installing takes to `plan`, hooks before anything that relies on them.
+    fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
 
-/// What the user asked for.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Options {
-    /// The project to install for, rather than the user.
-    pub project: Option<PathBuf>,
-    pub listing: Listing,
-    pub restrict_tools: bool,
-    /// Hooks go in the host's settings file, rather than in a plugin.
-    pub in_settings: bool,
-    /// The host's MCP servers go behind asf's gateway.
-    pub gateway: bool,
+    /// The event that it would send its hook for `prompt` in `folder`, outside any conversation. `asf doctor` sends
+    /// a prompt that names a skill, and expects that name in the reply.
+    fn sample_event(&self, folder: &str, prompt: &str) -> Value;
+
+    /// The flags of `asf install` that only this host has.
+    fn flags(&self) -> &'static [Flag] {
+        &[]
+    }
+
+    /// The shell that runs its model's commands, and its hooks' command lines.
+    fn shell(&self) -> Shell {
+        Shell::NATIVE
+    }
+
+    /// Whether the installed hook is a command line, rather than a program with arguments that needs no shell.
+    fn runs_hook_in_shell(&self, _options: &Options) -> bool {
+        true
+    }
+
+    /// Whether it reads JSON settings that have comments. Most hosts discard the whole file.
+    fn allows_comments(&self) -> bool {
+        false
+    }
+
+    /// What `asf doctor` should say about the host's side of an install, above all what keeps the hook from running.
+    fn checks(&self, _places: &Places, _record: &Record) -> Vec<Check> {
+        Vec::new()
+    }
+
+    /// The setting with which an install may trim its listing, and which only the install's record shows to be asf's.
+    fn trimming_setting(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Removes what its hook has written into the host's folders.
+    fn clean_up(&self, _places: &Places) {}
 }
 
 /// What a host needs to plan an install.
+#[derive(Clone, Copy)]
 pub struct Setup<'a> {
     pub host: &'a dyn Host,
     pub places: &'a Places,
     pub options: &'a Options,
+    /// `asf`, where the host will find it.
     pub executable: &'a Path,
+    /// `asf-hook` likewise, if there is one.
+    pub hook_executable: Option<&'a Path>,
     /// asf's folder.
     pub dir: &'a Path,
     /// What the hook will route over.
@@ -74,56 +97,37 @@ pub struct Setup<'a> {
     pub confirm: &'a dyn Fn(&str) -> bool,
 }
 
-impl Options {
-    /// The command that undoes an install with these options.
-    pub fn undo_line(&self, host: &dyn Host) -> String {
-        format!("asf uninstall {}{}", host.name(), if self.project.is_some() { " --project" } else { "" })
-    }
-
-    /// The command that installs with these options.
-    pub fn command_line(&self, host: &dyn Host) -> String {
-        let listing = format!(" --listing {}", self.listing.word());
-        let flags = [
-            (self.project.is_some(), " --project"),
-            (self.listing != Listing::Auto, &listing),
-            (self.restrict_tools, " --restrict-tools"),
-            (self.in_settings, " --settings"),
-            (self.gateway, " --gateway"),
-        ];
-        let flags: String = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| flag).collect();
-        format!("asf install {}{flags}", host.name())
-    }
-}
-
-impl Listing {
-    fn word(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-}
-
 impl Setup<'_> {
-    /// The shell command that runs the hook.
-    pub fn command(&self) -> String {
-        hook_command(self.executable, self.host.name(), self.host.shell())
-    }
-
     /// The host's folder called `name` in the project for `--project`, else its user-level one.
     pub fn folder(&self, name: &str) -> PathBuf {
         self.options.project.as_ref().map_or_else(|| self.places.config.clone(), |project| project.join(name))
     }
 
-    /// A template of `hooks/` with its placeholders filled in. They stand inside JSON or JavaScript strings.
+    /// A JSON or JavaScript template of `hooks/` with its placeholders filled in. Each is a whole string literal:
+    ///
+    /// | Placeholder | Becomes |
+    /// |---|---|
+    /// | `"{{command}}"` | The hook's command line, for the host's shell |
+    /// | `"{{program}}"` | The hook's program |
+    /// | `["{{arguments}}"]` | The array of its arguments |
+    /// | `["{{argv}}"]` | The array of both |
+    /// | `"{{listing}}"` | The value of `--listing` |
     pub fn fill(&self, template: &str) -> String {
-        let escaped = |text: &str| {
-            let quoted = Value::from(text).to_string();
-            quoted[1..quoted.len() - 1].to_owned()
-        };
+        let hook = HookCommand::new(self.executable, self.hook_executable, self.host.name());
+        let program = hook.program.to_string_lossy();
+        let literals = |texts: &[&str]| texts.iter().map(|&text| Value::from(text).to_string()).collect::<Vec<_>>();
+        let values = [
+            ("listing", literals(&[&self.options.listing.name()])),
+            ("command", literals(&[&hook.line(self.host.shell())])),
+            ("program", literals(&[&program])),
+            ("arguments", literals(&hook.arguments)),
+            ("argv", [literals(&[&program]), literals(&hook.arguments)].concat()),
+        ];
         // Git may have given the templates CRLF line ends.
-        template
-            .replace("\r\n", "\n")
-            .replace("{{listing}}", &self.options.listing.word())
-            .replace("{{command}}", &escaped(&self.command()))
-            .replace("{{executable}}", &escaped(&self.executable.to_string_lossy()))
+        let template = template.replace("\r\n", "\n");
+        values
+            .iter()
+            .fold(template, |text, (name, value)| text.replace(&format!("\"{{{{{name}}}}}\""), &value.join(", ")))
     }
 
     /// The edits that add the hooks of a JSON template to a file that others use too.
@@ -145,15 +149,4 @@ pub fn lock(dir: &Path) -> Option<File> {
 pub fn hooks_of(file: &Value) -> Vec<Edit> {
     let edit = |(event, hooks): (&String, &Value)| Edit::Hook { event: event.clone(), entry: hooks[0].clone() };
     entries(&file["hooks"]).map(edit).collect()
-}
-
-/// The shell that a host runs hook commands in.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shell {
-    Posix,
-    PowerShell,
-}
-
-impl Shell {
-    pub const NATIVE: Self = if cfg!(windows) { Self::PowerShell } else { Self::Posix };
 }

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{anyhow, bail};
 use asf_core::error::Error;
 
-use super::Options;
 use super::edit::{Contents, Edit, apply};
 use super::record::{FileRecord, Record};
-use crate::Places;
+use super::{Setup, json};
 use crate::store::{Durability, replace, stable_hash};
+use crate::{Host, Places};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
@@ -21,6 +21,7 @@ pub struct Plan {
     old: Option<Record>,
     new: Record,
     wanted: Vec<(PathBuf, Vec<Edit>)>,
+    allows_comments: bool,
     /// What the user should know afterwards.
     pub notes: Vec<String>,
 }
@@ -42,17 +43,25 @@ pub struct Change {
 }
 
 impl Plan {
-    /// An empty plan, to replace the install that `options` has the scope of.
-    pub fn new(places: &Places, options: &Options, executable: &Path) -> anyhow::Result<Self> {
-        let record_path = Record::path(places, options.project.as_deref());
-        let (old, new) = (Record::load(&record_path)?, Record::new(options.clone(), executable.to_owned()));
-        Ok(Self { record_path, old, new, wanted: Vec::new(), notes: Vec::new() })
+    /// An empty plan, to replace the install that has the scope of `setup`.
+    pub fn new(setup: &Setup<'_>) -> anyhow::Result<Self> {
+        Self::with_record(setup.host, setup.places, Record::new(setup))
+    }
+
+    fn with_record(host: &dyn Host, places: &Places, new: Record) -> anyhow::Result<Self> {
+        let record_path = Record::path(places, new.options.project.as_deref());
+        let (old, allows_comments) = (Record::load(&record_path)?, host.allows_comments());
+        Ok(Self { record_path, old, new, wanted: Vec::new(), allows_comments, notes: Vec::new() })
     }
 
     /// The plan that gave `record`, with each edit passed through `amend`.
-    pub fn amended(places: &Places, record: &Record, amend: impl Fn(&Edit) -> Edit) -> anyhow::Result<Self> {
-        let mut plan = Self::new(places, &record.options, &record.executable)?;
-        plan.new.hides_skills = record.hides_skills;
+    pub fn amended(
+        host: &dyn Host,
+        places: &Places,
+        record: &Record,
+        amend: impl Fn(&Edit) -> Edit,
+    ) -> anyhow::Result<Self> {
+        let mut plan = Self::with_record(host, places, record.clone())?;
         record.edits().for_each(|(path, edits)| plan.edit(path.to_owned(), edits.iter().map(&amend)));
         Ok(plan)
     }
@@ -72,6 +81,11 @@ impl Plan {
     /// Says that the model will lack some of the host's listing even if the hook does not run.
     pub fn hides_skills(&mut self) {
         self.new.hides_skills = true;
+    }
+
+    /// Records that the hook runs this `asf-hook`, or `asf hook` if there is none.
+    pub fn set_hook_executable(&mut self, path: Option<PathBuf>) {
+        self.new.hook_executable = path;
     }
 
     /// The install that this one replaces.
@@ -98,21 +112,27 @@ impl Plan {
         // What the Node tool left in one project stays removed when asf is installed again from another.
         let is_wanted = |path: &Path| self.wanted.iter().any(|(wanted, _)| wanted == path);
         let old_files = self.old.iter().flat_map(|old| &old.files);
-        self.new.files =
-            old_files.filter(|file| file.edits == [Edit::NoPredecessor] && !is_wanted(&file.path)).cloned().collect();
+        self.new.files = old_files
+            .filter(|file| file.edits.iter().all(Edit::is_clean_up) && !is_wanted(&file.path))
+            .cloned()
+            .collect();
         let mut changes =
             self.removals(|path| !is_wanted(path) && !self.new.files.iter().any(|file| file.path == path))?;
         self.new.folders = self.old.iter().flat_map(|old| old.folders.clone()).collect();
         for (path, edits) in std::mem::take(&mut self.wanted) {
             let before = match read(&path) {
-                Err(_) if edits == [Edit::NoPredecessor] => continue,
+                Err(_) if edits.iter().all(Edit::is_clean_up) => continue,
                 before => before?,
             };
             let old_files = self.old.iter().flat_map(|old| &old.files);
             // Leaving such a file alone keeps asf's entry in its place, which Codex's trust depends on.
             if let [kept] = old_files.filter(|file| file.path == path).collect::<Vec<_>>()[..]
-                && kept.edits == edits
-                && kept.holds(before.as_deref())
+                && kept
+                    .edits
+                    .iter()
+                    .filter(|edit| !edit.is_clean_up())
+                    .eq(edits.iter().filter(|edit| !edit.is_clean_up()))
+                && apply(&path, before.as_deref(), &edits).is_ok_and(|(edited, _)| edited == before)
             {
                 self.new.files.push(kept.clone());
                 continue;
@@ -123,6 +143,10 @@ impl Plan {
             }
             let (after, undo) = apply(&path, original.as_deref(), &edits)?;
             if after != original || !undo.is_empty() {
+                if !self.allows_comments && path.extension().is_some_and(|extension| extension == "json") {
+                    json::ensure_no_comments(original.as_deref().unwrap_or_default())
+                        .map_err(|error| anyhow!("{}: {error}; nothing was changed", path.display()))?;
+                }
                 self.new.folders.extend(missing_folders(&path));
                 let written = stable_hash(after.as_deref().unwrap_or_default());
                 self.new.files.push(FileRecord { path: path.clone(), original, written, edits, undo });

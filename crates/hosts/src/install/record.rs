@@ -8,12 +8,14 @@ use anyhow::{Context, anyhow, bail};
 use asf_core::error::Error;
 use serde::{Deserialize, Serialize};
 
-use super::Options;
+use serde_json::Value;
+
 use super::edit::{Contents, Edit, apply};
+use super::{HookCommand, Options, Setup};
 use crate::places::{Places, path_key};
 use crate::store::{Durability, replace, stable_hash};
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// One install, for the user or for one project.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub struct Record {
     format: u32,
     pub options: Options,
     pub executable: PathBuf,
+    /// The `asf-hook` that the host runs. Without one it runs `asf hook`.
+    pub hook_executable: Option<PathBuf>,
     /// Whether the model lacks some of the host's listing even if the hook does not run.
     pub hides_skills: bool,
     /// The folders that did not exist before.
@@ -41,8 +45,21 @@ pub(super) struct FileRecord {
 }
 
 impl Record {
-    pub(super) fn new(options: Options, executable: PathBuf) -> Self {
-        Self { format: FORMAT, options, executable, hides_skills: false, folders: Vec::new(), files: Vec::new() }
+    pub(super) fn new(setup: &Setup<'_>) -> Self {
+        Self {
+            format: FORMAT,
+            options: setup.options.clone(),
+            executable: setup.executable.to_owned(),
+            hook_executable: setup.hook_executable.map(Path::to_owned),
+            hides_skills: false,
+            folders: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    /// The command that was installed for the host of this name.
+    pub fn hook<'a>(&'a self, host: &'a str) -> HookCommand<'a> {
+        HookCommand::new(&self.executable, self.hook_executable.as_deref(), host)
     }
 
     /// Where the record of the install for `project`, or else for the user, lies.
@@ -52,18 +69,19 @@ impl Record {
     }
 
     pub fn load(path: &Path) -> anyhow::Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
         let bytes = match fs::read(path) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
             bytes => bytes.map_err(Error::at(path))?,
         };
-        if serde_json::from_slice(&bytes).is_ok_and(|Versioned { format }| format > FORMAT) {
-            bail!("{}: a later asf wrote this install record; upgrade asf", path.display());
+        let mut stored = serde_json::from_slice::<Value>(&bytes);
+        match stored.as_mut().map(|stored| (stored["format"].as_u64(), stored)) {
+            Ok((Some(1), stored)) => migrate_format_1(stored),
+            Ok((Some(format), _)) if format > FORMAT.into() => {
+                bail!("{}: a later asf wrote this install record; upgrade asf", path.display())
+            }
+            _ => {}
         }
-        serde_json::from_slice(&bytes).map(Some).map_err(|error| {
+        stored.and_then(serde_json::from_value).map(Some).map_err(|error| {
             anyhow!(
                 "{}: the install record is damaged ({error}); restore or delete it, and run this again",
                 path.display()
@@ -81,7 +99,7 @@ impl Record {
     pub fn in_force(places: &Places) -> Option<Self> {
         Self::paths(places).filter_map(|path| Self::load(&path).ok()?).reduce(|mut nearer, other| {
             nearer.hides_skills |= other.hides_skills;
-            nearer.options.restrict_tools |= other.options.restrict_tools;
+            nearer.options.flags.extend(other.options.flags);
             nearer.files.extend(other.files);
             nearer
         })
@@ -132,6 +150,14 @@ impl Record {
             Ok(reverted.filter(|text| file.original.is_some() || !is_bare(text)))
         })
     }
+}
+
+/// Format 1 had a key for each flag.
+fn migrate_format_1(record: &mut Value) {
+    let keys = [("restrict_tools", "restrict-tools"), ("in_settings", "settings"), ("gateway", "gateway")];
+    let flags: Value = keys.iter().filter(|(key, _)| record["options"][key] == true).map(|(_, flag)| *flag).collect();
+    record["options"].as_object_mut().map(|options| options.insert("flags".to_owned(), flags));
+    record["format"] = FORMAT.into();
 }
 
 impl FileRecord {

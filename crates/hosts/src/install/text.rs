@@ -14,7 +14,7 @@ const BLOCK_END: &str = "<!-- asf:end -->";
 pub fn apply_toml(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
     let mut document: DocumentMut = text.parse().map_err(|error: toml_edit::TomlError| {
         let line = line_at(text, error.span().unwrap_or_default().start);
-        anyhow!("{} on line {line}; mend the file, which the host cannot read either", error.message())
+        anyhow!("{} on line {line}; fix the file, which the host cannot read either", error.message())
     })?;
     let (unedited, mut undo) = (document.to_string(), Vec::new());
     for edit in edits {
@@ -53,7 +53,7 @@ fn toml_value(document: &DocumentMut, keys: &[String]) -> Option<String> {
 fn set_toml(document: &mut DocumentMut, keys: &[String], value: Option<&str>) -> anyhow::Result<()> {
     let [table, key] = keys else { bail!("a TOML edit takes a table and a key") };
     let entries = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
-    let entries = entries.with_context(|| format!("`{table}` is not a table; mend or remove it"))?;
+    let entries = entries.with_context(|| format!("`{table}` is not a table; fix or remove it"))?;
     match (entries.get_mut(key).and_then(Item::as_value_mut), value.map(str::parse::<Value>).transpose()?) {
         (Some(old), Some(mut new)) => {
             new.decor_mut().clone_from(old.decor());
@@ -74,7 +74,7 @@ pub fn apply_markdown(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec
                 text = with_block(&text, block.as_deref())?;
                 undo.push(Edit::Block { text: None });
             }
-            Edit::NoPredecessor => text = predecessor::without_section(&text),
+            Edit::NoPredecessor(leftovers) => text = predecessor::without_section(&text, leftovers),
             _ => bail!("this edit is not for a Markdown file"),
         }
     }
