@@ -74,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn batch(args: &Args, router: &Router, settings: &Settings) -> anyhow::Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     let mut out = stdout().lock();
-    for (number, line) in (1..).zip(decode::lines(stdin().lock())?) {
+    for (number, line) in (1..).zip(decode::lines(stdin().lock())) {
         let row = parse_line(&line?);
         match row.as_ref().ok().and_then(|row| get(row.as_object()?, "query")?.as_str()) {
             Some(task) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(settings, task)))?)?,

@@ -9,14 +9,13 @@ const CLEAN: &str = "---\nname: menu\ndescription: Print café menus\ndepends_on
 fn every_way_of_saving_gives_the_same_skill() {
     let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
     let with_bom = format!("\u{FEFF}{CLEAN}");
-    let variants: [(&str, Vec<u8>); 12] = [
+    let variants: [(&str, Vec<u8>); 11] = [
         ("SKILL.md", CLEAN.into()),
         ("skill.MD", CLEAN.into()),
         ("SKILL.md", with_bom.clone().into()),
         ("SKILL.md", CLEAN.replace('\n', "\r\n").into()),
         ("SKILL.md", utf16(&with_bom, u16::to_be_bytes)),
-        ("SKILL.md", utf16(CLEAN, u16::to_le_bytes)),
-        ("SKILL.md", CLEAN.chars().map(|c| c as u8).collect()),
+        ("SKILL.md", utf16(&with_bom, u16::to_le_bytes)),
         ("SKILL.md", format!("\n\n{CLEAN}").into()),
         ("SKILL.md", CLEAN.replace("  - ", "\t- ").into()),
         ("SKILL.md", CLEAN.replace("description", "Description").replace("depends_on", "Depends-On").into()),
@@ -100,10 +99,14 @@ fn every_spelling_of_a_trigger_is_searched() {
 }
 
 #[test]
-fn an_encoding_that_cannot_be_read_is_named() {
+fn a_file_that_is_not_utf8_is_indexed_with_a_warning() {
     let home = Home::new();
     home.write("skills/gbk/SKILL.md", b"---\ndescription: Reports \xD6\xDC\xB1\xA8\n---\n");
-    home.write("skills/western/SKILL.md", b"---\ndescription: \x93\xC9t\xE9\x94 cr\xE9\xE9\n---\n");
-    let run = ingest(&home).exits(0).prints("Indexed 2 skills").says("SKILL.md:2: not UTF-8");
-    assert!(!run.stderr.contains("western"), "{}", run.stderr);
+    home.write("skills/western/SKILL.md", b"---\nname: western\ndescription: Print caf\xE9 menus\n---\n");
+    home.write("skills/tool.json", b"{\"id\": \"tool\",\n\"description\": \"Caf\xE9 bills\"}");
+    home.write("skills/wide/SKILL.md", CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    let run = ingest(&home).exits(0).prints("Indexed 3 skills").says("gbk/SKILL.md:2: not UTF-8");
+    let run = run.says("western/SKILL.md:3: not UTF-8").says("tool.json:2: not UTF-8");
+    run.says("wide/SKILL.md: unreadable: a binary file, or UTF-16 without a byte order mark");
+    assert_eq!(search(&home, "menus", &[])["bundle"][0]["description"], "Print caf\u{FFFD} menus");
 }

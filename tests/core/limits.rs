@@ -56,6 +56,29 @@ fn json_that_is_too_deep_or_holds_too_much_is_skipped() {
 }
 
 #[test]
+fn nested_json_takes_memory_in_proportion_or_is_refused() {
+    let home = with_one_skill();
+    let numbers = format!("[{}0]", "0,".repeat(100_000));
+    home.write("wrapped.json", format!("{}{numbers}{}", r#"{"skills":"#.repeat(120), "}".repeat(120)));
+    let arrays = format!("[{}0]", format!("{}{},", "[".repeat(100), "]".repeat(100)).repeat(10_000));
+    home.write("skills/wrapped.json", home.read("wrapped.json")).write("skills/arrays.json", &arrays);
+    home.write("skills/lines.jsonl", format!("{{\"id\":\"b\"}}\n{}", "x\n".repeat(100_000)));
+    home.skill("skills/c", "description: Examples", "").write("skills/c/evals/arrays.json", &arrays);
+    let run = ingest(&home).prints("Indexed 3 skills").says("wrapped.json: not a skill");
+    run.says("arrays.json: invalid: over 200000 brackets").says("lines.jsonl: invalid: 99900 more entries");
+}
+
+#[test]
+fn yaml_aliases_and_keys_do_not_multiply() {
+    let home = Home::new();
+    let bomb = |n| format!("k{n}: [&a [{}], &b [{}], {}]\n", "x,".repeat(20), "*a,".repeat(20), "*b,".repeat(40));
+    home.skill("skills/aliases", &format!("description: Laughs\n{}", (0..900).map(bomb).collect::<String>()), "");
+    home.skill("skills/keys", &format!("description: Keys\n{}", "k: 1\n".repeat(200_000)), "");
+    let run = ingest(&home).prints("Indexed 2 skills").says("more warnings");
+    assert!(run.stderr.lines().count() < 300);
+}
+
+#[test]
 fn links_past_the_limit_are_left_out() {
     let home = with_one_skill();
     home.skill("skills/map", "description: Lists", &(0..100_000).map(|n| format!("[[s{n}]] ")).collect::<String>());

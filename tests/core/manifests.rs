@@ -85,3 +85,27 @@ fn the_parts_of_a_cut_off_manifest_are_not_skills() {
     home.write("skills/cut.json", format!("{{\"id\": \"a\",\n  \"inputs\": [\n    {port},\n"));
     ingest(&home).exits(0).prints("Indexed 1 skill").prints("Skipped 1 (1 invalid)");
 }
+
+#[test]
+fn a_manifest_that_names_its_tools_is_no_list_and_every_list_is_read() {
+    let found = |file: serde_json::Value| {
+        let answer = search(&with_manifests(file), "widget", &[]);
+        let mut found: Vec<String> = ids(&answer, "ranking").into_iter().map(str::to_owned).collect();
+        found.sort_unstable();
+        found
+    };
+    let described = |name: &str| json!({"name": name, "description": "A widget"});
+    for key in ["id", "name"] {
+        assert_eq!(found(json!({key: "deploy", "description": "A widget", "tools": [{"name": "widget"}]})), ["deploy"]);
+    }
+    assert_eq!(found(json!({"skills": [described("a")], "tools": [described("b")]})), ["a", "b"]);
+    assert_eq!(found(json!({"id": "a", "description": "A widget", "tools": [described("b")]})), ["a", "b"]);
+    assert_eq!(found(json!({"name": "server", "description": "A widget", "tools": [described("b")]})), ["b"]);
+}
+
+#[test]
+fn half_an_emoji_does_not_cost_a_file() {
+    let home = Home::new();
+    home.write("skills/a.json", r#"{"id": "a", "description": "A widget \ud83d"}"#);
+    assert_eq!(search(&home, "widget", &[])["bundle"][0]["description"], "A widget \u{FFFD}");
+}

@@ -46,7 +46,7 @@ fn batch_takes_a_file_as_people_save_it() {
     let clean = "{\"query\": \"café\"}\n".repeat(2);
     for input in [
         format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>(),
-        clean.chars().map(|c| c as u8).collect(),
+        format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).into(),
         clean.replace('\n', "\r").into(),
         format!("// mine\n{}", clean.replace("query", "Query").replace('}', ",},")).into(),
     ] {

@@ -12,4 +12,4 @@ pub mod usage;
 mod validate;
 
 pub use finding::{Finding, Severity};
-pub use validate::validate;
+pub use validate::{safety_findings, unmet_version, validate};

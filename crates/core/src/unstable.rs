@@ -52,7 +52,7 @@ pub fn searchable_texts(folder: &Path) -> Result<Vec<[String; 3]>> {
 
 /// The names, descriptions and links that these bytes give as a SKILL.md and as a note.
 pub fn read_markdown(bytes: &[u8]) -> Vec<String> {
-    let (text, mut report) = (decode::decode(bytes.to_vec()).unwrap_or_default(), Report::default());
+    let (text, mut report) = (decode::decode(bytes).text, Report::default());
     let skill = markdown::read_skill("skill/SKILL.md".as_ref(), &text, &mut report);
     let note = markdown::read_note("note.md".as_ref(), &text, &mut report).skill;
     let mut texts = Vec::new();

@@ -3,15 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::read::read_files;
-use asf_core::catalog::{Catalog, Format, Manifest, Report, Scan, Skill, Source};
+use asf_core::catalog::{Catalog, Format, Manifest, Report, Scan, Skill, Source, is_vendored};
 use asf_core::error::{Error, Result};
 use foldhash::{HashMap, HashSet};
 use ignore::WalkBuilder;
 
 use crate::corpus::Starts;
 use crate::source;
-
-const FOREIGN_FOLDERS: &[&str] = &[".git", ".venv", "venv", "node_modules", "site-packages", "vendor", "__pycache__"];
 
 pub struct Discovered {
     pub root: PathBuf,
@@ -31,7 +29,7 @@ pub fn discover(root: &Path) -> Result<Discovered> {
         let relative = relative(path);
         let is_hosts =
             relative.to_string_lossy().starts_with('.') && relative.iter().nth(1).is_some_and(|part| part == "skills");
-        let is_fixture = relative.parent().and_then(Path::parent).is_some_and(source::is_test);
+        let is_fixture = relative.parent().and_then(Path::parent).is_some_and(source::is_test_or_dependency);
         is_hosts || path.ancestors().any(|place| own.contains(place)) && !is_fixture
     };
     scan.files.retain(|file| counts(&file.path) && !source::is_code(&file.path));
@@ -40,8 +38,9 @@ pub fn discover(root: &Path) -> Result<Discovered> {
 
     let folders = skills.iter().filter(|skill| skill.format == Format::Folder).filter_map(|skill| skill.path.parent());
     let folders: HashSet<&Path> = folders.filter(|&folder| folder != root).collect();
-    let is_product =
-        |path: &Path| !source::is_test(&relative(path)) && !path.ancestors().any(|place| folders.contains(place));
+    let is_product = |path: &Path| {
+        !source::is_test_or_dependency(&relative(path)) && !path.ancestors().any(|place| folders.contains(place))
+    };
     let code_files: Vec<&Path> =
         own_files.iter().map(PathBuf::as_path).filter(|path| source::is_code(path) && is_product(path)).collect();
     if !code_files.is_empty() {
@@ -75,7 +74,7 @@ pub fn discover(root: &Path) -> Result<Discovered> {
 fn own_files(root: &Path) -> Vec<PathBuf> {
     let mut walk = WalkBuilder::new(root);
     walk.hidden(false).parents(false).git_global(false).require_git(false).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(|entry| !FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name));
+    walk.filter_entry(|entry| !is_vendored(entry.file_name()));
     let is_folder = |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir());
     walk.build().flatten().filter(|entry| !is_folder(entry)).map(ignore::DirEntry::into_path).collect()
 }

@@ -48,9 +48,9 @@ pub fn is_code(path: &Path) -> bool {
     language(path).is_some()
 }
 
-/// Tests define tools that nobody is offered.
-pub fn is_test(relative: &Path) -> bool {
-    let folders = ["test", "tests", "__tests__", "__mocks__", "testdata", "fixtures"];
+/// Tests and copied dependencies define tools that the project does not offer.
+pub fn is_test_or_dependency(relative: &Path) -> bool {
+    let folders = ["test", "tests", "__tests__", "__mocks__", "testdata", "fixtures", "vendor", "venv"];
     let name = relative.file_name().unwrap_or_default().to_string_lossy();
     relative.iter().any(|part| folders.iter().any(|folder| part == *folder))
         || name.starts_with("test_")

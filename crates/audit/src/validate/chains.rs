@@ -8,9 +8,9 @@ use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
-use semver::{Version, VersionReq};
 
 use super::specification::differ_by_one;
+use super::versions::unmet_version;
 use crate::corpus::{Corpus, Subject};
 use crate::finding::{Aspect, Finding, Rule, listed};
 use crate::impact::reach;
@@ -220,7 +220,7 @@ fn dependency_faults(skill: &Skill, link: &Link, needed: &Skill) -> Vec<(Rule, S
         return Vec::from_iter(is_declared.then(|| (CYCLE, format!("`{id}` depends on itself"))));
     }
     let range = link.name_and_range().1.filter(|_| !needed.names().any(|name| name == link.target));
-    let unmet = range.and_then(|range| why_unmet(range, needed));
+    let unmet = range.and_then(|range| unmet_version(range, needed));
     let mut faults =
         Vec::from_iter(unmet.map(|why| (UNMET_VERSION, format!("`{id}` needs `{}`, but {why}", link.target))));
     if skill.manifest.skill_type == Some(Tier::Capability) {
@@ -230,39 +230,4 @@ fn dependency_faults(skill: &Skill, link: &Link, needed: &Skill) -> Vec<(Rule, S
         faults.push((NEEDS_RUNBOOK, format!("`{id}` depends on `{needed_id}`, a runbook for one occasion")));
     }
     faults
-}
-
-fn why_unmet(range: &str, needed: &Skill) -> Option<String> {
-    if ["*", "latest"].contains(&range) {
-        return None;
-    }
-    let Some(choices) = range.split("||").map(parse_range).collect::<Option<Vec<_>>>() else {
-        return Some(format!("`{range}` is no version range, such as `^2` or `>=1.2 <3`"));
-    };
-    let Some(written) = &needed.manifest.version else { return Some(format!("`{}` has no version", needed.id())) };
-    let is_met = parse_version(written).is_some_and(|version| choices.iter().any(|range| range.matches(&version)));
-    (!is_met).then(|| format!("`{}` has version {written}", needed.id()))
-}
-
-/// Ranges as npm writes them: spaces between the bounds, and a bare version meaning itself.
-fn parse_range(range: &str) -> Option<VersionReq> {
-    let mut bounds = Vec::new();
-    let mut operator = "";
-    for word in range.split([' ', ',']).filter(|word| !word.is_empty()) {
-        let (own, version) = word.split_at(word.find(|c| !"<>=^~".contains(c)).unwrap_or(word.len()));
-        operator = if own.is_empty() { operator } else { own };
-        if !version.is_empty() {
-            let is_bare = operator.is_empty() && !version.ends_with(['x', '*']);
-            bounds.push(format!("{}{}", if is_bare { "=" } else { operator }, version.trim_start_matches('v')));
-            operator = "";
-        }
-    }
-    VersionReq::parse(&bounds.join(", ")).ok()
-}
-
-/// `v2` and `2.1` are common outside package registries.
-fn parse_version(written: &str) -> Option<Version> {
-    ["", ".0", ".0.0"]
-        .iter()
-        .find_map(|rest| Version::parse(&format!("{}{rest}", written.trim_start_matches('v'))).ok())
 }

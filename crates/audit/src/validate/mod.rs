@@ -1,5 +1,6 @@
 //! The rules of `asf validate`. Each module holds one family.
 
+mod attacks;
 mod chains;
 mod descriptions;
 mod files;
@@ -7,6 +8,7 @@ mod reading;
 mod safety;
 mod schema;
 mod specification;
+mod versions;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,6 +20,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use self::chains::dangling;
+pub use self::safety::safety_findings;
+pub use self::versions::unmet_version;
 use super::corpus::Corpus;
 use super::finding::Finding;
 

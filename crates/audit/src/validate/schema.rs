@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use asf_core::catalog::{Format, Manifest, Report, json, to_skill};
+use asf_core::catalog::{Format, Manifest, Report, manifest_file, to_skill};
 use foldhash::HashMap;
 use serde_json::Value;
 
@@ -33,7 +33,7 @@ pub fn check_manifests(corpus: &Corpus) -> Vec<Finding> {
     for (path, positions) in files {
         // Source code that defines tools gives no entries.
         let text = corpus.file(path).map(|file| file.text.as_str()).filter(|_| !is_code(path));
-        for entry in json::parse(path, text.unwrap_or_default(), &mut Report::default()) {
+        for entry in manifest_file::entries(path, text.unwrap_or_default(), &mut Report::default()) {
             if let Some(&at) = to_skill(&entry).ok().and_then(|skill| positions.get(skill.id())) {
                 findings.extend(check(corpus.subject(at), &entry, Syntax::Json));
             }

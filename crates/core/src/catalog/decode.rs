@@ -1,34 +1,33 @@
-//! Reads a text file as people save it: any common encoding, any line ends.
+//! Reads text as UTF-8, or as UTF-16 where a byte order mark says so.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-/// The text of a regular file of at most `limit` bytes, with `\n` line ends.
-pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
-    decode(read_bytes(path, limit)?)
+use crate::text::line_at;
+
+/// What to tell the user about [`Decoded::first_bad_line`].
+pub const NOT_UTF8: &str = "not UTF-8, so some characters were lost; save it as UTF-8";
+
+/// Text with `\n` line ends, and U+FFFD in place of bytes that did not decode.
+#[derive(Debug)]
+pub struct Decoded {
+    pub text: String,
+    pub first_bad_line: Option<usize>,
 }
 
-/// The lines of a stream, each as soon as it has arrived. Only UTF-16 is read to its end first.
-pub fn lines(mut input: impl BufRead) -> io::Result<impl Iterator<Item = io::Result<String>>> {
-    let mut whole = Vec::new();
-    if marked_encoding(input.fill_buf()?).is_some_and(|encoding| encoding != UTF_8) {
-        input.read_to_end(&mut whole)?;
-    }
-    let chunks = io::Cursor::new(decode(whole)?).chain(input).split(b'\n');
-    Ok(chunks.flat_map(|chunk| match chunk {
-        Ok(bytes) => {
-            let text = decode_damaged(&bytes);
-            let lines = text.trim_start_matches('\u{FEFF}').trim_end_matches('\r').split('\r');
-            lines.map(|line| Ok(line.to_owned())).collect()
-        }
-        Err(error) => vec![Err(error)],
-    }))
+pub fn decode(bytes: &[u8]) -> Decoded {
+    let (text, _, had_errors) = UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let first_bad_line = had_errors.then(|| line_at(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default()));
+    Decoded { text, first_bad_line }
 }
 
-pub(super) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+/// Reads a regular file of at most `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> io::Result<Decoded> {
     // Opening a FIFO would block, so look first.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -39,55 +38,19 @@ pub(super) fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Ok(decode(&bytes))
 }
 
-/// The first line that [`decode`] probably garbles. Western text has its accents among ASCII letters,
-/// so a run of other bytes that is not UTF-8 is GBK, Shift JIS, Windows-1251 or their like.
-pub(super) fn garbled_line(bytes: &[u8]) -> Option<usize> {
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() || marked_encoding(bytes).is_some() {
-        return None;
-    }
-    let is_foreign = |run: &[u8]| run.len() >= 4 && str::from_utf8(run).is_err();
-    (1..)
-        .zip(bytes.split(|&byte| byte == b'\n'))
-        .find_map(|(number, line)| line.split(u8::is_ascii).any(is_foreign).then_some(number))
+/// The text of [`read`]. It may differ from the file, so it must never be written back.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
+    read(path, limit).map(|decoded| decoded.text)
 }
 
-fn marked_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or(match bytes {
-        [1..=127, 0, _, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, _, ..] => Some(UTF_16BE),
-        _ => None,
+/// The lines of a stream, each as soon as it has arrived.
+pub fn lines(input: impl Read) -> impl Iterator<Item = io::Result<String>> {
+    let decoder = DecodeReaderBytesBuilder::new().encoding(Some(UTF_8)).bom_override(true).build(input);
+    BufReader::new(decoder).lines().flat_map(|line| match line {
+        Ok(line) => line.split('\r').map(|part| Ok(part.to_owned())).collect(),
+        Err(error) => vec![Err(error)],
     })
-}
-
-/// UTF-8 or UTF-16, with or without a byte order mark; otherwise Windows-1252.
-pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
-    let mut text = match marked_encoding(&bytes) {
-        Some(encoding) => encoding.decode(&bytes).0.into_owned(),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| decode_damaged(error.as_bytes())),
-    };
-    // Some tools pad a file with NULs, or end it with Ctrl-Z.
-    text.truncate(text.trim_end_matches(['\0', '\u{1a}']).len());
-    if memchr::memchr_iter(0, text.as_bytes()).count() * 100 > text.len() {
-        return Err(io::Error::other("a binary file; save it as UTF-8 text"));
-    }
-    if text.contains('\r') {
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
-    }
-    if text.starts_with('\u{FEFF}') {
-        text.remove(0);
-    }
-    Ok(text)
-}
-
-/// Keeps what is valid UTF-8, so that one stray byte does not garble the rest.
-fn decode_damaged(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    text
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::decode::read_text;
 use super::fields::get;
-use super::json::parse_lenient;
+use super::json::{check_size, parse_lenient};
 use super::read::MAX_MARKDOWN_BYTES;
 use super::report::{Report, Skip};
 use super::skill::{Format, Skill};
@@ -19,7 +19,7 @@ pub struct Example {
     pub should_trigger: bool,
 }
 
-/// [`read_reporting`] for a caller that has no use for the account of broken files.
+/// [`read_reporting`] for a caller that ignores broken files.
 pub fn read(skill: &Skill) -> Vec<Example> {
     read_reporting(skill, &mut Report::default())
 }
@@ -29,9 +29,9 @@ pub fn read_reporting(skill: &Skill, report: &mut Report) -> Vec<Example> {
     let mut examples = Vec::new();
     for path in files(skill) {
         let text = read_text(&path, MAX_MARKDOWN_BYTES).map_err(|error| error.to_string());
-        match text.and_then(|text| parse_lenient(&text)) {
+        match text.and_then(|text| check_size(&text).and_then(|()| parse_lenient(&text))) {
             Ok(value) => collect(&value, &mut examples),
-            Err(error) => report.skip(&path, Skip::Invalid, format_args!("{error}; mend or remove the file")),
+            Err(error) => report.skip(&path, Skip::Invalid, format_args!("{error}; fix or remove the file")),
         }
     }
     examples

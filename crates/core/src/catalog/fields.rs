@@ -142,7 +142,7 @@ fn object<'a>(parent: &'a Object, key: &str) -> Option<&'a Object> {
     get(parent, key)?.as_object()
 }
 
-fn is_spelling(written: &str, key: &str) -> bool {
+pub(super) fn is_spelling(written: &str, key: &str) -> bool {
     let letters = written.bytes().filter(|byte| !matches!(byte, b'_' | b'-' | b' '));
     written.len() >= key.len() && letters.map(|byte| byte.to_ascii_lowercase()).eq(key.bytes())
 }

@@ -8,6 +8,8 @@ use crate::text::line_at;
 /// Larger frontmatter is not handed to the YAML parser whole.
 const MAX_YAML_BYTES: usize = 256 << 10;
 const MAX_RECOVERY_DEPTH: usize = 8;
+/// Recovery starts a parser for each key, so it reads this many of one mapping.
+const MAX_RECOVERED_KEYS: usize = 1000;
 
 /// A Markdown file taken apart.
 #[derive(Debug, Default)]
@@ -30,7 +32,7 @@ struct Entry<'a> {
 
 /// Never fails: what cannot be parsed is kept as text and reported as a flaw.
 pub fn parse(text: &str) -> Document<'_> {
-    let opened = text.trim_start();
+    let opened = text.trim_start_matches('\u{FEFF}').trim_start();
     let Some((_, rest)) = opened.split_once('\n').filter(|(first, _)| is_fence(first)) else {
         return Document { body: text, ..Document::default() };
     };
@@ -79,10 +81,12 @@ fn strict(yaml: &str) -> Option<Map<String, Value>> {
     if yaml.len() > MAX_YAML_BYTES {
         return None;
     }
+    // Aliases may repeat a value, but not make a short text large.
+    let (max_nodes, max_bytes) = ((4 * yaml.len() + 64).min(20_000), (16 * yaml.len() + 256).min(1 << 20));
     let options = serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
-        budget: serde_saphyr::budget! { max_depth: 32, max_aliases: 100, max_nodes: 20_000, max_total_scalar_bytes: 1 << 20 },
+        budget: serde_saphyr::budget! { max_depth: 32, max_aliases: 100, max_nodes: max_nodes, max_total_scalar_bytes: max_bytes },
     };
     serde_saphyr::from_str_with_options(yaml, options).ok()
 }
@@ -91,7 +95,8 @@ fn recover(yaml: &str, first_line: usize, depth: usize, flaws: &mut Vec<Flaw>) -
     let yaml = dedent(yaml);
     let flaws_before = flaws.len();
     let mut fields = Map::new();
-    for entry in entries(&yaml, first_line) {
+    let mut entries = entries(&yaml, first_line).into_iter();
+    for entry in entries.by_ref().take(MAX_RECOVERED_KEYS) {
         let value = match strict(entry.text).and_then(|parsed| parsed.into_values().next()) {
             Some(value) => value,
             None => recover_value(&entry, depth, flaws),
@@ -100,6 +105,10 @@ fn recover(yaml: &str, first_line: usize, depth: usize, flaws: &mut Vec<Flaw>) -
             let message = format!("`{}` is given twice and the last one counts; remove one", entry.key);
             flaws.push(Flaw { line: entry.line, rule: "invalid-yaml", message });
         }
+    }
+    if let Some(entry) = entries.next() {
+        let message = format!("over {MAX_RECOVERED_KEYS} keys, of which the later ones are left out; remove some");
+        flaws.push(Flaw { line: entry.line, rule: "invalid-yaml", message });
     }
     if flaws.len() == flaws_before && !fields.is_empty() {
         let message = "invalid YAML, read key by key; indent with spaces and give every line a key".to_owned();

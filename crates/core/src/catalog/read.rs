@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::decode::{decode, garbled_line, read_bytes};
+use super::decode::{self, NOT_UTF8};
 use super::report::{Flaw, Report, Skip};
 use super::scan::{Found, Kind, Scan, Source, kind_of, lowercase_name};
 use super::skill::{Format, Origin, Skill};
-use super::{identity, json, markdown};
+use super::{identity, manifest_file, markdown};
 use crate::error::{Error, Result};
 
 /// Thirty times the largest SKILL.md seen in public repositories.
@@ -78,10 +78,13 @@ pub fn read_files(scan: &Scan, on_file: &(dyn Fn() + Sync)) -> (Vec<Skill>, Repo
 fn read_file(file: &Found) -> Parsed {
     let mut parsed = Parsed::default();
     let (path, report) = (&file.path, &mut parsed.report);
-    let bytes = read_bytes(path, if file.kind == Kind::Json { MAX_JSON_BYTES } else { MAX_MARKDOWN_BYTES });
-    let garbled = bytes.as_deref().ok().and_then(garbled_line);
-    match bytes.and_then(decode) {
+    let decoded = decode::read(path, if file.kind == Kind::Json { MAX_JSON_BYTES } else { MAX_MARKDOWN_BYTES });
+    let first_bad_line = decoded.as_ref().ok().and_then(|decoded| decoded.first_bad_line);
+    match decoded.map(|decoded| decoded.text) {
         Err(error) => report.skip(path, Skip::Unreadable, error),
+        Ok(text) if text.contains('\0') && !text.starts_with("---\n") => {
+            report.skip(path, Skip::Unreadable, "a binary file, or UTF-16 without a byte order mark; save it as UTF-8");
+        }
         Ok(text) if text.trim().is_empty() => {
             let reason = if file.kind == Kind::SkillFile { Skip::Invalid } else { Skip::NotASkill };
             report.skip(path, reason, "the file is empty");
@@ -94,8 +97,8 @@ fn read_file(file: &Found) -> Parsed {
         }
         Ok(text) => match file.kind {
             Kind::SkillFile => parsed.skills.push(markdown::read_skill(path, &text, report)),
-            Kind::Json if file.is_named => parsed.skills = json::read_named(path, &text, report),
-            Kind::Json => parsed.skills = json::read_found(path, &text, report),
+            Kind::Json if file.is_named => parsed.skills = manifest_file::read_named(path, &text, report),
+            Kind::Json => parsed.skills = manifest_file::read_found(path, &text, report),
             Kind::Note => {
                 let note = markdown::read_note(path, &text, report);
                 // Subagents and slash commands have descriptions too.
@@ -106,10 +109,8 @@ fn read_file(file: &Found) -> Parsed {
             }
         },
     }
-    if let Some(line) = garbled.filter(|_| !parsed.skills.is_empty()) {
-        let message =
-            "not UTF-8, so it was read as Windows-1252, which garbles other scripts; save it as UTF-8".to_owned();
-        parsed.report.warn(path, [Flaw { line, rule: "unknown-encoding", message }]);
+    if let Some(line) = first_bad_line.filter(|_| !parsed.skills.is_empty()) {
+        parsed.report.warn(path, [Flaw { line, rule: "unknown-encoding", message: NOT_UTF8.to_owned() }]);
     }
     for skill in &mut parsed.skills {
         skill.source = file.source;

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize, Serializer};
 
+/// A file lists this many invalid entries, and as many warnings. The rest are counted.
+const MAX_LISTED: usize = 100;
+
 /// What reading a catalog met besides skills.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,10 +62,23 @@ impl Report {
         self.skipped.push(Skipped { path: path.to_owned(), reason, detail: detail.to_string() });
     }
 
+    /// Lists the invalid entries of one file.
+    pub fn skip_entries(&mut self, path: &Path, mut details: impl ExactSizeIterator<Item = String>) {
+        details.by_ref().take(MAX_LISTED).for_each(|detail| self.skip(path, Skip::Invalid, detail));
+        if details.len() > 0 {
+            self.skip(path, Skip::Invalid, format_args!("{} more entries; fix those above to see them", details.len()));
+        }
+    }
+
     pub fn warn(&mut self, path: &Path, flaws: impl IntoIterator<Item = Flaw>) {
         let located =
             |Flaw { line, rule, message }| Warning { path: path.to_owned(), line, rule: rule.to_owned(), message };
-        self.warnings.extend(flaws.into_iter().map(located));
+        let mut flaws = flaws.into_iter();
+        self.warnings.extend(flaws.by_ref().take(MAX_LISTED).map(located));
+        if let Some(next) = flaws.next() {
+            let message = format!("{} more warnings; fix those above to see them", 1 + flaws.count());
+            self.warnings.push(located(Flaw { message, ..next }));
+        }
     }
 
     /// Sources may overlap, and so have a file read twice.
@@ -79,7 +95,7 @@ impl Report {
 }
 
 impl Skip {
-    /// Whether the user has something to mend.
+    /// Whether the user has something to fix.
     pub fn is_problem(self) -> bool {
         matches!(self, Self::Unreadable | Self::Invalid)
     }

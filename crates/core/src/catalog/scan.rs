@@ -9,10 +9,9 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::report::{Report, Skip};
+use super::vendored::is_vendored;
 use crate::error::{Error, Result};
 
-const VENDORED_FOLDERS: &[&str] =
-    &[".git", ".hg", ".svn", ".venv", ".obsidian", ".trash", "__macosx", "__pycache__", "node_modules"];
 const PLUGIN_MARKERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin", "gemini-extension.json"];
 const PROJECT_JSON: &[&str] = &[
     "package",
@@ -170,9 +169,7 @@ impl Scan {
                 let path = entry.path();
                 let child = |path, real| Folder { path, real, depth: folder.depth + 1, owner };
                 match entry.file_type() {
-                    _ if VENDORED_FOLDERS.contains(&name.as_str()) => {
-                        self.pass_over(&path, owner, "a tool's own folder")
-                    }
+                    _ if is_vendored(&name) => self.pass_over(&path, owner, "a tool's own folder"),
                     Ok(kind) if kind.is_dir() => {
                         queue.extend(descends.then(|| child(path, folder.real.join(entry.file_name()))))
                     }

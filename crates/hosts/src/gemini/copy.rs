@@ -6,6 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use asf_core::catalog::is_vendored;
+
 use crate::lookup::subfolders;
 use crate::store::{remove_older, stable_hash};
 use crate::{Call, Places, identifier};
@@ -76,7 +78,7 @@ fn copy_companions(source: &Path, target: &Path, mut room: u64) {
         for entry in fs::read_dir(source.join(&folder)).into_iter().flatten().flatten().take(entries_left) {
             entries_left -= 1;
             let (name, path) = (entry.file_name(), entry.path());
-            if name == ".git" || name == "node_modules" {
+            if is_vendored(&name) {
                 continue;
             }
             let relative = folder.join(name);
