@@ -60,8 +60,7 @@ impl Check {
 /// Indexes are brought up to date on the way, as they are when a conversation starts.
 pub fn examine(dir: &Path) -> anyhow::Result<Vec<Section>> {
     let mut sections = vec![Section { name: "asf", checks: own_checks(dir) }];
-    let Config { settings, triggers, .. } = config(dir);
-    let mut unknown: Vec<String> = settings.pin.into_iter().chain(settings.mute).chain(triggers.into_keys()).collect();
+    let mut unknown = config(dir).settings.named_skills();
     for host in HOSTS {
         let places = Places::here(host)?;
         let records: Vec<_> = Record::paths(&places).filter_map(|path| Record::load(&path).transpose()).collect();
@@ -129,7 +128,7 @@ fn host_checks(
             )];
         }
     };
-    unknown.retain(|name| routing.router.skill(name).is_none());
+    unknown.retain(|name| store::config::names::matching(name, &routing.router).is_empty());
     let mut checks = Vec::new();
     if let Err(Error::BadIndex { path, .. }) = before {
         checks.push(Check::warning(

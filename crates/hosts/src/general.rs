@@ -11,7 +11,7 @@ use asf_core::route::Router;
 
 use super::install::Record;
 use super::places::Places;
-use super::sync::{Synced, is_projects, project_dir, remove_old_projects, with_ids};
+use super::sync::{Synced, is_projects, project_dir, remove_old_projects};
 use super::{HOSTS, Host};
 use crate::store::{self, Config, Recipe, Routing, Shelf, View};
 
@@ -31,8 +31,9 @@ pub fn recipe(dir: &Path, users: Vec<Source>, hosts: Hosts<'_>) -> Recipe<'stati
     if is_own_folder(dir) {
         let config = Config::of_user(dir);
         let folders = chosen(hosts).flat_map(|(host, places)| host.survey(&places.without_project()).user);
-        let shelves = folders.chain(users.into_iter().map(Shelf::from)).chain(config.sources).collect();
-        return Recipe { shelves, triggers: config.triggers, ..Recipe::default() };
+        let shelves =
+            folders.chain(users.into_iter().map(Shelf::from)).chain(config.sources.iter().map(Shelf::from)).collect();
+        return Recipe { shelves, ..Recipe::default() };
     }
     let folders: Vec<Source> = match hosts {
         Hosts::All => {
@@ -89,12 +90,13 @@ pub fn with_project(dir: &Path, index: Index) -> anyhow::Result<Synced> {
             problems: Vec::new(),
         });
     };
-    let Config { settings, project_sources, triggers, mut problems, .. } = Config::of_user(dir).in_project(&project);
+    let Config { settings, project_sources, mut problems, .. } = Config::of_user(dir).in_project(&project);
     let sources = index.meta().sources;
     let users: Vec<Shelf> = sources.iter().cloned().map(Shelf::from).collect();
     let folders = chosen(Hosts::Among(&sources)).flat_map(|(host, places)| host.survey(&places).project);
-    let shelves = folders.chain(project_sources).filter(|shelf| is_projects(shelf, &users)).collect();
-    let recipe = Recipe { shelves, triggers, over: Some(&index), ..Recipe::default() };
+    let shelves =
+        folders.chain(project_sources.iter().map(Shelf::from)).filter(|shelf| is_projects(shelf, &users)).collect();
+    let recipe = Recipe { shelves, over: Some(&index), ..Recipe::default() };
     let mut layers = Vec::new();
     if !recipe.shelves.is_empty() {
         remove_old_projects(&store::cache_dir(dir));
@@ -104,7 +106,7 @@ pub fn with_project(dir: &Path, index: Index) -> anyhow::Result<Synced> {
     }
     layers.push(index);
     let router = Router::layered(layers);
-    let view = View { settings: with_ids(&settings, &router), ..View::default() };
+    let view = View { settings: settings.resolved(&router), ..View::default() };
     Ok(Synced { routing: Routing { router, view }, problems })
 }
 

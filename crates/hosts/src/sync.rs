@@ -15,7 +15,7 @@ use super::Host;
 use super::install::Record;
 use super::lookup::subfolders;
 use super::places::{Off, Places, Survey, path_key};
-use crate::store::{self, Config, Recipe, Routing, Settings, Shelf, View};
+use crate::store::{self, Config, Recipe, Routing, Shelf, View};
 
 const PROJECTS: &str = "projects";
 const PROJECTS_KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -41,17 +41,28 @@ pub fn sync(host: &dyn Host, places: &Places, dir: &Path, saving: Saving) -> any
     let remembered = store::remembered_sources(dir, &own);
     let own = own.ok().filter(|_| remembered.is_empty());
     let users = remembered.into_iter().filter(store::is_users).map(|source| Source { optional: true, ..source });
-    let shelves = survey.user.iter().cloned().chain(users.map(Shelf::from)).chain(config.sources.clone()).collect();
-    let recipe = Recipe { shelves, triggers: config.triggers.clone(), clash: survey.clash, over: None };
+    let shelves = survey
+        .user
+        .iter()
+        .cloned()
+        .chain(users.map(Shelf::from))
+        .chain(config.sources.iter().map(Shelf::from))
+        .collect();
+    let recipe = Recipe { shelves, clash: survey.clash, ..Recipe::default() };
     let user_index = refresh(&cache, &recipe)?;
     let mut layers: Vec<Index> = [user_index.clone()].into_iter().chain(own.clone()).collect();
     let mut views = vec![(cache.clone(), view(host, &everywhere, &survey, &config, &layers, own.is_some()))];
 
     if let Some(project) = &places.project {
         (survey, config) = (host.survey(places), config.in_project(project));
-        let trusted = config.project_sources.iter().filter(|_| !survey.is_untrusted);
-        let shelves = survey.project.iter().chain(trusted).filter(|shelf| is_projects(shelf, &survey.user));
-        let recipe = Recipe { shelves: shelves.cloned().collect(), over: Some(&user_index), ..recipe };
+        let trusted = config.project_sources.iter().filter(|source| source.package.is_some() || !survey.is_untrusted);
+        let shelves = survey
+            .project
+            .iter()
+            .cloned()
+            .chain(trusted.map(Shelf::from))
+            .filter(|shelf| is_projects(shelf, &survey.user));
+        let recipe = Recipe { shelves: shelves.collect(), over: Some(&user_index), ..recipe };
         let project_dir = project_dir(&cache, project);
         if !recipe.shelves.is_empty() {
             layers.insert(0, refresh(&project_dir, &recipe)?);
@@ -117,12 +128,6 @@ pub fn is_projects(shelf: &Shelf, users: &[Shelf]) -> bool {
     real(shelf).is_some_and(|path| !users.iter().any(|users| real(users).as_ref() == Some(&path)))
 }
 
-/// `settings` with ids in place of the other names that a config file may use.
-pub fn with_ids(settings: &Settings, router: &Router) -> Settings {
-    let ids = |names: &[String]| names.iter().filter_map(|name| Some(router.skill(name)?.manifest.id)).collect();
-    Settings { pin: ids(&settings.pin), mute: ids(&settings.mute), ..settings.clone() }
-}
-
 fn view(
     host: &dyn Host,
     places: &Places,
@@ -137,7 +142,7 @@ fn view(
     let skills = survey.needs_both_keys.then(|| router.skills()).into_iter().flatten();
     let view = View {
         passed_over: skills.filter(|skill| skill.lacks_a_key).map(|skill| skill.path).collect(),
-        settings: with_ids(&config.settings, &router),
+        settings: config.settings.resolved(&router),
         host_folders: folders.filter(|folder| folder.path.exists()).collect(),
         has_own_index,
         hides_skills: record.is_some_and(|record| record.hides_skills),

@@ -138,7 +138,11 @@ impl<'a> Pipeline<'a> {
             b.score.total_cmp(&a.score).then_with(|| self.library.id(a.skill).cmp(self.library.id(b.skill)))
         });
         let is_offered = |candidate: &Candidate| {
-            self.library.visible(candidate.skill) == candidate.skill && !self.is_muted(candidate.skill)
+            let is_unsuggested = self.query.unsuggested.iter().any(|id| id == self.library.id(candidate.skill))
+                && self.naming.offset_of(candidate.skill).is_none();
+            self.library.visible(candidate.skill) == candidate.skill
+                && !self.is_muted(candidate.skill)
+                && !is_unsuggested
         };
         candidates.into_iter().filter(is_offered).take(rerank::KEPT).collect()
     }

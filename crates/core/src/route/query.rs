@@ -33,6 +33,7 @@ pub struct Query<'a> {
     pub(super) max_skills: usize,
     pub(super) sensitivity: Option<Sensitivity>,
     pub(super) muted: &'a [String],
+    pub(super) unsuggested: &'a [String],
     pub(super) pinned: &'a [String],
     pub(super) triggers: &'a BTreeMap<String, Vec<String>>,
     pub(super) context: &'a Context,
@@ -54,6 +55,7 @@ impl<'a> Query<'a> {
             max_skills: Self::DEFAULT_MAX_SKILLS,
             sensitivity: None,
             muted: &[],
+            unsuggested: &[],
             pinned: &[],
             triggers: &NO_TRIGGERS,
             context: &NO_CONTEXT,
@@ -82,6 +84,12 @@ impl<'a> Query<'a> {
     #[doc(hidden)]
     pub fn muted(self, muted: &'a [String]) -> Self {
         Self { muted, ..self }
+    }
+
+    /// The ids of skills that come only when they are named, pinned or needed by another.
+    #[doc(hidden)]
+    pub fn unsuggested(self, unsuggested: &'a [String]) -> Self {
+        Self { unsuggested, ..self }
     }
 
     /// The ids of skills that come with every task, after its matches.

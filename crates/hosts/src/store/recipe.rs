@@ -11,6 +11,8 @@ use asf_core::index::{Index, compile};
 use asf_core::text::{name_key, one_line};
 use foldhash::HashMap;
 
+use super::config::ConfiguredSource;
+
 /// A source, and how its skills are named.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shelf {
@@ -57,6 +59,13 @@ pub struct Recipe<'a> {
 impl From<Source> for Shelf {
     fn from(source: Source) -> Self {
         Self { source, naming: Naming::Own, within: None }
+    }
+}
+
+impl From<&ConfiguredSource> for Shelf {
+    fn from(configured: &ConfiguredSource) -> Self {
+        let source = Source { optional: true, ..Source::new(&configured.path) };
+        Self { within: configured.within.clone(), ..source.into() }
     }
 }
 
