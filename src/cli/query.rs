@@ -62,7 +62,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         writeln!(out, "{}", serde_json::to_string(&answer)?)?;
     } else {
         match args.format {
-            Some(format) => writeln!(out, "{}", serde_json::to_string(&router.tools(&answer, format))?)?,
+            Some(format) => {
+                writeln!(out, "{}", serde_json::to_string(&router.tools(&answer, format))?)?;
+                router.tool_warnings(&answer, format).iter().for_each(warn);
+            }
             None => render::answer(&mut out, &answer)?,
         }
         answer.warnings.iter().for_each(warn);

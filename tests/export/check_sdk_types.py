@@ -33,7 +33,8 @@ def check(row: dict[str, Any]) -> None:
 
     assert mcp["inputSchema"] == source
     assert re.fullmatch(r"[\w.-]{1,128}", mcp["name"], re.ASCII)
-    for tool, key in [(anthropic, "input_schema"), (openai["function"], "parameters"), (declaration, "parameters")]:
+    gemini_key = "parametersJsonSchema" if "parametersJsonSchema" in declaration else "parameters"
+    for tool, key in [(anthropic, "input_schema"), (openai["function"], "parameters"), (declaration, gemini_key)]:
         assert re.fullmatch(r"[A-Za-z_]\w{0,63}", tool["name"], re.ASCII)
         assert '"$ref"' not in json.dumps(tool)
         check_kept(source, tool.get(key, {"type": "object"}))

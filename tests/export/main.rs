@@ -1,5 +1,9 @@
 //! Bundles as each provider's tools. `.ci/steps/exports.sh` checks them against the providers' SDKs.
 
+mod providers;
+#[path = "../support/mod.rs"]
+mod support;
+
 use asf::{IndexBuilder, Query, Router, ToolFormat};
 use serde_json::{Value, json};
 
@@ -120,7 +124,7 @@ fn a_choice_at_the_root_is_flattened() {
 }
 
 #[test]
-fn older_drafts_and_loose_spellings_are_mended() {
+fn older_drafts_and_loose_spellings_are_accepted() {
     let schema = json!({"type": "dict", "required": null, "properties": {
         "a": {"type": "float", "minimum": 0, "exclusiveMinimum": true, "required": true},
         "b": {"type": "array", "items": [{"type": "string"}]},
@@ -151,7 +155,7 @@ fn gemini_gets_its_subset() {
         (json!({"type": "string", "format": "uri", "maxLength": 9}), json!({"type": "STRING", "maxLength": "9"})),
         (json!({"type": "array"}), json!({"type": "ARRAY", "items": {"type": "STRING"}})),
         (
-            json!({"type": "object", "properties": {}, "required": ["y"], "additionalProperties": true}),
+            json!({"type": "object", "properties": {}, "required": ["y"], "additionalProperties": false}),
             json!({"type": "OBJECT"}),
         ),
         (

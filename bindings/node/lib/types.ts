@@ -81,7 +81,7 @@ export interface OpenAITool {
 }
 
 export interface GeminiTool {
-  functionDeclarations: { name: string; description: string; parameters?: object }[];
+  functionDeclarations: { name: string; description: string; parameters?: object; parametersJsonSchema?: object }[];
 }
 
 export interface McpTool {

@@ -7,7 +7,47 @@ use super::{Object, object};
 
 const NESTING: [&str; 3] = ["properties", "items", "prefixItems"];
 
-pub fn reduce(schema: &Object) -> Object {
+/// Each branch of a choice gets a copy of the keywords beside it, so the result can be much larger than the schema.
+const MAX_BRANCHES: usize = 64;
+
+/// The arguments of a tool as a `Schema`. `None` if that cannot describe them.
+pub fn reduce(root: &Object) -> Option<Object> {
+    (!allows_other_keys(root) && children(root).all(fits)).then(|| convert(root))
+}
+
+/// Whether an object takes keys that the schema does not name. A `Schema` has no way to say so.
+pub fn is_free_form(schema: &Object) -> bool {
+    allows_other_keys(schema)
+        || !is_closed(schema) && !schema.contains_key("properties") && choices(schema).next().is_none()
+}
+
+fn is_closed(schema: &Object) -> bool {
+    schema.get("additionalProperties") == Some(&Value::Bool(false))
+}
+
+fn allows_other_keys(schema: &Object) -> bool {
+    schema.contains_key("patternProperties") || schema.get("additionalProperties").is_some_and(|other| other != false)
+}
+
+fn fits(schema: &Object) -> bool {
+    let names_no_keys = schema.get("properties").is_some_and(|properties| *properties == json!({}));
+    let is_object = types(schema).any(|kind| kind == "object");
+    let loses_keys = is_object && (is_free_form(schema) || names_no_keys && !is_closed(schema));
+    !loses_keys && count_branches(schema) <= MAX_BRANCHES && children(schema).all(fits)
+}
+
+fn count_branches(schema: &Object) -> usize {
+    choices(schema).map(count_branches).sum::<usize>().max(1)
+}
+
+/// The schemas directly inside this one that [`convert`] keeps.
+fn children(schema: &Object) -> impl Iterator<Item = &Object> {
+    let properties = schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Object::values);
+    let tuple = schema.get("prefixItems").and_then(Value::as_array).into_iter().flatten();
+    properties.chain(tuple).chain(schema.get("items")).filter_map(Value::as_object).chain(choices(schema))
+}
+
+fn convert(schema: &Object) -> Object {
     let (nulls, branches): (Vec<_>, Vec<_>) = branches(schema).into_iter().partition(is_null);
     let mut reduced: Vec<Object> = branches.iter().map(single).collect();
     if reduced.is_empty() {
@@ -68,7 +108,7 @@ fn single(schema: &Object) -> Object {
         out.insert(key.clone(), value);
     }
     match kind {
-        "array" => _ = out.insert("items".into(), reduce(&items(schema)).into()),
+        "array" => _ = out.insert("items".into(), convert(&items(schema)).into()),
         "object" => add_properties(schema, &mut out),
         _ => {}
     }
@@ -76,7 +116,7 @@ fn single(schema: &Object) -> Object {
     out
 }
 
-/// Gemini needs a type. Where nothing hints at one, a string can at least spell any value.
+/// Gemini needs a type. Where nothing hints at one, a string can at least hold any value.
 fn type_of(schema: &Object) -> &str {
     types(schema).next().unwrap_or_else(|| match allowed(schema).iter().find(|value| !value.is_null()) {
         Some(Value::Number(_)) => "number",
@@ -98,7 +138,7 @@ fn items(schema: &Object) -> Object {
 fn add_properties(schema: &Object, out: &mut Object) {
     let declared = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
     let properties: Object =
-        declared.filter_map(|(name, property)| Some((name.clone(), reduce(property.as_object()?).into()))).collect();
+        declared.filter_map(|(name, property)| Some((name.clone(), convert(property.as_object()?).into()))).collect();
     let required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     let required: Vec<_> = required.filter(|&name| properties.contains_key(name)).collect();
     if !properties.is_empty() {
@@ -106,7 +146,7 @@ fn add_properties(schema: &Object, out: &mut Object) {
     }
 }
 
-/// Gemini's `enum` holds only strings that are not empty. Any other is told in the description.
+/// Gemini's `enum` holds only strings that are not empty. Any others are listed in the description.
 fn add_allowed(schema: &Object, kind: &str, out: &mut Object) {
     let values: Vec<&Value> = allowed(schema).iter().filter(|value| !value.is_null()).collect();
     if values.is_empty() {

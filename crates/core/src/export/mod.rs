@@ -10,6 +10,9 @@ use serde_json::{Map, Value, json};
 use self::names::ToolNames;
 use crate::catalog::Manifest;
 use crate::route::{Answer, Caveat, Router};
+use crate::text::{one_line, shorten};
+
+const MAX_ARGUMENT_CHARS: usize = 64;
 
 type Object = Map<String, Value>;
 
@@ -31,7 +34,8 @@ pub enum ToolFormat {
 
 impl Router {
     /// The bundle of one of this router's answers, as the `tools` of a request. Skills that are turned
-    /// off or manual-only are left out, since a model may call whatever it is given.
+    /// off or manual-only are left out, since a model may call whatever it is given. So are those that
+    /// the provider would refuse, which [`Router::tool_warnings`] names.
     ///
     /// ```
     /// use asf::{IndexBuilder, Query, Router, ToolFormat};
@@ -46,12 +50,10 @@ impl Router {
     /// # Ok::<(), asf::Error>(())
     /// ```
     pub fn tools(&self, answer: &Answer, format: ToolFormat) -> Vec<Value> {
-        let names = ToolNames::around(self, answer.bundle.iter().map(|entry| entry.id.as_str()));
-        let tools: Vec<Value> = answer
-            .bundle
-            .iter()
-            .filter(|entry| !matches!(entry.caveat, Some(Caveat::Muted | Caveat::ManualOnly)))
-            .filter_map(|entry| Some(tool(&self.skill(&entry.id)?.manifest, names.name(&entry.id, format)?, format)))
+        let names = ToolNames::for_keys(self, answer.bundle.iter().map(|entry| entry.id.as_str()));
+        let tools: Vec<Value> = self
+            .callable(answer)
+            .filter_map(|manifest| tool(&manifest, names.name(&manifest.id, format)?, format).ok())
             .collect();
         match format {
             ToolFormat::Gemini if !tools.is_empty() => vec![json!({"functionDeclarations": tools})],
@@ -59,28 +61,58 @@ impl Router {
         }
     }
 
+    /// A sentence for each skill that [`Router::tools`] leaves out because the provider would refuse the whole
+    /// request for it.
+    pub fn tool_warnings(&self, answer: &Answer, format: ToolFormat) -> Vec<String> {
+        let warning = |manifest: Manifest| {
+            let IllegalArgument(name) = tool(&manifest, "", format).err()?;
+            Some(format!(
+                "{} is left out: Anthropic refuses the name of its argument `{}`; rename it with up to {MAX_ARGUMENT_CHARS} ASCII letters, digits, `_`, `.` or `-`",
+                manifest.id,
+                shorten(&one_line(&name), 100),
+            ))
+        };
+        self.callable(answer).filter_map(warning).collect()
+    }
+
     /// The id of the skill that [`Router::tools`] calls `tool_name`, in any format and any bundle.
     pub fn skill_id(&self, tool_name: &str) -> Option<&str> {
-        ToolNames::around(self, [tool_name]).id(tool_name)
+        ToolNames::for_keys(self, [tool_name]).id(tool_name)
+    }
+
+    fn callable(&self, answer: &Answer) -> impl Iterator<Item = Manifest> {
+        let entries =
+            answer.bundle.iter().filter(|entry| !matches!(entry.caveat, Some(Caveat::Muted | Caveat::ManualOnly)));
+        entries.filter_map(|entry| Some(self.skill(&entry.id)?.manifest))
     }
 }
 
+/// The name of an argument that a provider refuses. asf does not rename it, since the tool would not know it then.
+struct IllegalArgument(String);
+
 /// One skill as a tool called `name`. For Gemini, that is one function declaration.
-fn tool(manifest: &Manifest, name: &str, format: ToolFormat) -> Value {
+fn tool(manifest: &Manifest, name: &str, format: ToolFormat) -> Result<Value, IllegalArgument> {
     let description = if manifest.description.is_empty() { &manifest.name } else { &manifest.description };
     let declared = manifest.input_schema.clone().unwrap_or_else(|| ports::schema(&manifest.capability.inputs));
     let mut tool = json!({"name": name, "description": description});
     match format {
-        ToolFormat::Anthropic => tool["input_schema"] = schema::portable(&declared).into(),
+        ToolFormat::Anthropic => {
+            let schema = schema::portable(&declared);
+            check_argument_names(&schema)?;
+            tool["input_schema"] = schema.into();
+        }
         ToolFormat::OpenAi => {
             tool["parameters"] = schema::portable(&declared).into();
             tool = json!({"type": "function", "function": tool});
         }
         ToolFormat::Gemini => {
-            let parameters = gemini::reduce(&schema::portable(&declared));
-            // Gemini refuses parameters without properties.
-            if parameters.contains_key("properties") {
-                tool["parameters"] = parameters.into();
+            let schema = schema::portable(&declared);
+            let is_open = gemini::is_free_form(&declared) && schema["properties"] == json!({});
+            match gemini::reduce(&schema).filter(|_| !is_open && check_argument_names(&schema).is_ok()) {
+                Some(parameters) if parameters.contains_key("properties") => tool["parameters"] = parameters.into(),
+                // Gemini refuses parameters without properties.
+                Some(_) => {}
+                None => tool["parametersJsonSchema"] = schema.into(),
             }
         }
         ToolFormat::Mcp => {
@@ -91,7 +123,16 @@ fn tool(manifest: &Manifest, name: &str, format: ToolFormat) -> Value {
             }
         }
     }
-    tool
+    Ok(tool)
+}
+
+fn check_argument_names(schema: &Object) -> Result<(), IllegalArgument> {
+    let is_legal = |name: &str| {
+        (1..=MAX_ARGUMENT_CHARS).contains(&name.len())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+    };
+    let mut names = schema["properties"].as_object().into_iter().flat_map(Object::keys);
+    names.find(|name| !is_legal(name)).map_or(Ok(()), |name| Err(IllegalArgument(name.clone())))
 }
 
 /// Whether a key that means nothing to asf means something in an MCP tool.

@@ -5,10 +5,10 @@ use foldhash::{HashMap, HashMapExt};
 use super::ToolFormat;
 use crate::route::Router;
 
-const LONGEST: usize = 64;
-const LONGEST_IN_MCP: usize = 128;
+const MAX_CHARS: usize = 64;
+const MAX_MCP_CHARS: usize = 128;
 /// An underscore and a CRC-32 in hexadecimal.
-const SUFFIX: usize = 9;
+const SUFFIX_CHARS: usize = 9;
 
 /// A name for each skill of a catalog. It does not depend on the bundle, so it holds from turn to turn.
 pub struct ToolNames<'a> {
@@ -18,32 +18,34 @@ pub struct ToolNames<'a> {
 
 impl<'a> ToolNames<'a> {
     /// Enough of the table to look up each of `keys`, which are ids or names. Only ids that begin alike
-    /// can contest a name, so the rest of the catalog is passed over.
-    pub fn around<'k>(router: &'a Router, keys: impl IntoIterator<Item = &'k str>) -> Self {
+    /// can clash, so the rest of the catalog is skipped.
+    pub fn for_keys<'k>(router: &'a Router, keys: impl IntoIterator<Item = &'k str>) -> Self {
         let stems: Vec<String> = keys.into_iter().map(stem).collect();
         let ids = router.layers().flat_map(|layer| (0..layer.len()).map(|skill| layer.id(skill)));
         Self::of(ids.filter(|id| stems.iter().any(|stem| begins_with(id, stem))))
     }
 
     fn of(ids: impl Iterator<Item = &'a str>) -> Self {
-        let mut wishes: Vec<(String, &str)> = ids.map(|id| (identifier(id), id)).collect();
-        wishes.sort_unstable();
-        wishes.dedup();
-        let mut table = Self { ids: HashMap::with_capacity(wishes.len()), names: HashMap::with_capacity(wishes.len()) };
+        let mut candidates: Vec<(String, &str)> = ids.map(|id| (identifier(id), id)).collect();
+        candidates.sort_unstable();
+        candidates.dedup();
+        let mut table =
+            Self { ids: HashMap::with_capacity(candidates.len()), names: HashMap::with_capacity(candidates.len()) };
         let mut suffixed = Vec::new();
-        for rivals in wishes.chunk_by(|a, b| a.0 == b.0) {
-            for (wish, id) in rivals {
-                // No rival inherits a contested name, or a call from an earlier turn could reach the wrong skill.
-                let is_its_own = wish == id || rivals.len() == 1 && id.is_ascii();
-                if is_its_own && wish.len() <= LONGEST {
-                    table.add(wish.clone(), id)
+        for clashing in candidates.chunk_by(|a, b| a.0 == b.0) {
+            for (plain, id) in clashing {
+                // If ids clash, none gets the plain name unless it is that id. Otherwise adding a skill could send
+                // a call from an earlier turn to the wrong one.
+                let keeps_plain_name = plain == id || clashing.len() == 1 && id.is_ascii();
+                if keeps_plain_name && plain.len() <= MAX_CHARS {
+                    table.add(plain.clone(), id)
                 } else {
-                    suffixed.push((wish, id))
+                    suffixed.push((plain, id))
                 }
             }
         }
-        for (wish, id) in suffixed {
-            let stem = &wish[..wish.len().min(LONGEST - SUFFIX)];
+        for (plain, id) in suffixed {
+            let stem = &plain[..plain.len().min(MAX_CHARS - SUFFIX_CHARS)];
             let mut hash = crc32fast::hash(id.as_bytes());
             while table.ids.contains_key(&format!("{stem}_{hash:08x}")) {
                 hash = hash.wrapping_add(1);
@@ -60,8 +62,7 @@ impl<'a> ToolNames<'a> {
 
     pub fn name(&self, id: &str, format: ToolFormat) -> Option<&str> {
         let (id, name) = self.names.get_key_value(id)?;
-        let suits_mcp =
-            id.len() <= LONGEST_IN_MCP && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
+        let suits_mcp = id.len() <= MAX_MCP_CHARS && id.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c));
         Some(if format == ToolFormat::Mcp && suits_mcp { id } else { name })
     }
 
@@ -80,12 +81,12 @@ fn identifier_chars(text: &str) -> impl Iterator<Item = char> {
     lead.into_iter().chain(text.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }))
 }
 
-/// What an id or a name has in common with everything that could contest it.
+/// What an id or a name has in common with every id that could clash with it.
 fn stem(key: &str) -> String {
     let name = identifier(key);
-    let is_hash = |tail: &str| tail.len() == SUFFIX - 1 && tail.chars().all(|c| c.is_ascii_hexdigit());
+    let is_hash = |tail: &str| tail.len() == SUFFIX_CHARS - 1 && tail.chars().all(|c| c.is_ascii_hexdigit());
     let bare = name.rsplit_once('_').filter(|(_, tail)| is_hash(tail)).map_or(name.as_str(), |(bare, _)| bare);
-    bare[..bare.len().min(LONGEST - SUFFIX)].to_owned()
+    bare[..bare.len().min(MAX_CHARS - SUFFIX_CHARS)].to_owned()
 }
 
 fn begins_with(id: &str, stem: &str) -> bool {

@@ -34,9 +34,9 @@ pub fn json_type(word: &str) -> Option<&'static str> {
 
 fn of_type(kind: &str) -> Value {
     // Lists deeper than any real one are cut off there.
-    const DEEPEST: usize = 8;
+    const MAX_DEPTH: usize = 8;
     let (mut kind, mut depth) = (kind, 0);
-    while let Some(element) = element_of(kind).filter(|_| depth < DEEPEST) {
+    while let Some(element) = element_of(kind).filter(|_| depth < MAX_DEPTH) {
         (kind, depth) = (element, depth + 1);
     }
     let innermost = match json_type(kind).filter(|&known| known != "array") {

@@ -1,19 +1,23 @@
 //! Rewrites any tool's JSON Schema as draft 2020-12 that Anthropic and OpenAI take: a plain object at
 //! the root, no references, and `items` in every array.
 
+use std::collections::HashSet;
+
 use serde_json::{Number, Value, json};
 
 use super::ports::json_type;
 use super::{Object, object};
 
 /// References can make a small schema exponentially large, so only this many are followed.
-const MOST_REFERENCES: usize = 256;
+const MAX_REFERENCES: usize = 256;
+/// No reference is followed once this many bytes of definitions have been copied.
+const MAX_INLINED_BYTES: usize = 1 << 20;
 /// Below this depth no reference is followed, which bounds the stack.
-const DEEPEST_REFERENCE: usize = 24;
+const MAX_REFERENCE_DEPTH: usize = 24;
 
 pub fn portable(schema: &Object) -> Object {
     let root = Value::Object(schema.clone());
-    let mut schema = Rewriter { root: &root, open: vec!["#"], followed: 0, depth: 0 }.rewrite(&root);
+    let mut schema = Rewriter { root: &root, open: vec!["#"], followed: 0, inlined_bytes: 0, depth: 0 }.rewrite(&root);
     flatten_choices(&mut schema);
     schema.retain(|key, _| !matches!(key.as_str(), "enum" | "const" | "not" | "items"));
     schema.insert("type".into(), "object".into());
@@ -26,6 +30,7 @@ struct Rewriter<'a> {
     /// The references that are being inlined.
     open: Vec<&'a str>,
     followed: usize,
+    inlined_bytes: usize,
     depth: usize,
 }
 
@@ -43,12 +48,9 @@ impl<'a> Rewriter<'a> {
         self.depth += 1;
         let mut out: Object =
             schema.iter().filter_map(|(key, value)| Some((key.clone(), self.keyword(key, value)?))).collect();
-        if let Some(reference) = schema.get("$ref").and_then(Value::as_str) {
-            merge(&mut out, self.inline(reference));
-        }
-        for part in schema.get("allOf").and_then(Value::as_array).into_iter().flatten() {
-            merge(&mut out, self.rewrite(part));
-        }
+        let inlined = schema.get("$ref").and_then(Value::as_str).map(|reference| self.inline(reference));
+        let parts = schema.get("allOf").and_then(Value::as_array).into_iter().flatten();
+        merge_all(&mut out, inlined.into_iter().chain(parts.map(|part| self.rewrite(part))));
         self.modernize(schema, &mut out);
         self.depth -= 1;
         if types(&out).any(|kind| kind == "array") {
@@ -96,7 +98,10 @@ impl<'a> Rewriter<'a> {
     fn inline(&mut self, reference: &'a str) -> Object {
         let pointer = reference.strip_prefix('#');
         let Some(target) = pointer.and_then(|pointer| self.root.pointer(pointer)) else { return Object::new() };
-        if self.open.contains(&reference) || self.depth > DEEPEST_REFERENCE || self.followed == MOST_REFERENCES {
+        let is_over_limit = self.depth > MAX_REFERENCE_DEPTH
+            || self.followed == MAX_REFERENCES
+            || self.inlined_bytes > MAX_INLINED_BYTES;
+        if is_over_limit || self.open.contains(&reference) {
             return match known_types(&target["type"]) {
                 Some(kind) if kind == "array" => object(json!({"type": kind, "items": {}})),
                 Some(kind) => object(json!({"type": kind})),
@@ -104,6 +109,7 @@ impl<'a> Rewriter<'a> {
             };
         }
         self.followed += 1;
+        self.inlined_bytes += target.to_string().len();
         self.open.push(reference);
         let inlined = self.rewrite(target);
         self.open.pop();
@@ -143,15 +149,22 @@ pub fn choices(schema: &Object) -> impl Iterator<Item = &Object> {
 
 /// Adds what `other` says and `schema` does not.
 pub fn merge(schema: &mut Object, other: Object) {
-    for (key, value) in other {
+    merge_all(schema, [other]);
+}
+
+fn merge_all(schema: &mut Object, others: impl IntoIterator<Item = Object>) {
+    for (key, value) in others.into_iter().flatten() {
         match (key.as_str(), schema.get_mut(&key), value) {
             ("properties", Some(Value::Object(ours)), Value::Object(theirs)) => {
                 theirs.into_iter().for_each(|(name, property)| _ = ours.entry(name).or_insert(property));
             }
-            ("required", Some(ours), Value::Array(theirs)) => *ours = distinct(one_or_many(ours).iter().chain(&theirs)),
+            ("required", Some(Value::Array(ours)), Value::Array(theirs)) => ours.extend(theirs),
             (_, Some(_), _) => {}
             (_, None, value) => _ = schema.insert(key, value),
         }
+    }
+    if let Some(required) = schema.get_mut("required") {
+        *required = distinct(one_or_many(required).iter());
     }
 }
 
@@ -162,17 +175,23 @@ pub fn flatten_choices(root: &mut Object) {
     branches.iter_mut().for_each(flatten_choices);
     root.retain(|key, _| key != "anyOf" && key != "oneOf");
     let required = |branch: &Object| branch.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
-    let common = branches.iter().map(required).reduce(|a, b| a.into_iter().filter(|name| b.contains(name)).collect());
-    let mut offers = Object::new();
+    let common = branches.iter().map(required).reduce(|mut common, next| {
+        let next: HashSet<&Value> = next.iter().collect();
+        common.retain(|name| next.contains(name));
+        common
+    });
+    let mut properties = Object::new();
     for (name, property) in branches.iter().filter_map(|branch| branch.get("properties")?.as_object()).flatten() {
-        let offer = offers.entry(name).or_insert_with(|| json!([]));
-        *offer = distinct(one_or_many(offer).iter().chain([property]));
+        if let Value::Array(variants) = properties.entry(name).or_insert_with(|| json!([])) {
+            variants.push(property.clone());
+        }
     }
-    for offer in offers.values_mut() {
-        *offer = if let [only] = one_or_many(offer) { only.clone() } else { json!({"anyOf": offer}) };
+    for property in properties.values_mut() {
+        let variants = distinct(one_or_many(property).iter());
+        *property = if let [only] = one_or_many(&variants) { only.clone() } else { json!({"anyOf": variants}) };
     }
-    if let Some(common) = common.filter(|common| !common.is_empty() || !offers.is_empty()) {
-        merge(root, object(json!({"properties": offers, "required": common})));
+    if let Some(common) = common.filter(|common| !common.is_empty() || !properties.is_empty()) {
+        merge(root, object(json!({"properties": properties, "required": common})));
     }
 }
 
@@ -193,6 +212,6 @@ fn one_or_many(value: &Value) -> &[Value] {
 }
 
 fn distinct<'a>(values: impl Iterator<Item = &'a Value>) -> Value {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     values.filter(|&value| seen.insert(value)).cloned().collect()
 }
