@@ -1,12 +1,12 @@
-//! Live MCP servers as sources: each is asked for its tools now, and stands as a file from then on.
+//! Live MCP servers as sources. Each is asked for its tools and skills once, and the saved files are indexed.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::ensure;
 use asf_core::catalog::Source;
+use asf_hosts::mcp::Server;
 use asf_hosts::store::expand_tilde;
-use asf_mcp::client::Server;
-use asf_mcp::client::saved::{self, Survey};
+use asf_mcp::client::ingest::{self, Ingested, Take};
 use tempfile::TempDir;
 
 use super::print::{count, message, warn};
@@ -14,36 +14,51 @@ use super::print::{count, message, warn};
 /// Within an index's folder.
 const FOLDER: &str = "mcp";
 
-/// `paths` as sources, each `mcp://` address as a file under the index's folder `dir`.
+/// `paths` as sources. What an `mcp://` address offers is saved under the index's folder `dir`.
 pub fn sources<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, dir: &Path) -> anyhow::Result<Vec<Source>> {
-    let source = |path: &PathBuf| match path.to_str().and_then(Server::at) {
-        Some(server) => report(saved::survey_address(&server, path, &dir.join(FOLDER))?, &server.name),
-        None => Ok(Source::new(expand_tilde(path))),
-    };
-    paths.into_iter().map(source).collect()
+    resolve(paths, dir, Take::ToolsAndSkills)
 }
 
-/// A source for the servers of each of these settings files.
+/// The sources for the servers in these settings files.
 pub fn configured(files: &[PathBuf], dir: &Path) -> anyhow::Result<Vec<Source>> {
-    let source = |file: &PathBuf| {
-        report(saved::survey_config(&expand_tilde(file), &dir.join(FOLDER))?, &file.display().to_string())
-    };
-    files.iter().map(source).collect()
+    let mut sources = Vec::new();
+    for file in files {
+        sources
+            .extend(report(ingest::from_settings(&expand_tilde(file), &dir.join(FOLDER))?, &file.to_string_lossy())?);
+    }
+    Ok(sources)
 }
 
-/// [`sources`] for a command that stores nothing. Any files last until the folder is dropped.
+/// [`sources`] for a command that stores nothing. Any files last until the folder is dropped, so skills, which are
+/// read later, are not taken.
 pub fn passing_sources(paths: &[PathBuf]) -> anyhow::Result<(Vec<Source>, Option<TempDir>)> {
     let has_address = paths.iter().any(|path| path.to_str().and_then(Server::at).is_some());
     let scratch = has_address.then(TempDir::new).transpose()?;
-    Ok((sources(paths, scratch.as_ref().map_or(Path::new(""), TempDir::path))?, scratch))
+    Ok((resolve(paths, scratch.as_ref().map_or(Path::new(""), TempDir::path), Take::Tools)?, scratch))
 }
 
-fn report(survey: Survey, origin: &str) -> anyhow::Result<Source> {
-    for outcome in survey.outcomes {
-        match outcome {
-            Ok((name, tools)) => message(format_args!("{name}: {}", count(tools, "tool"))),
-            Err(failure) => warn(failure),
+fn resolve<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, dir: &Path, take: Take) -> anyhow::Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for path in paths {
+        match path.to_str().and_then(Server::at) {
+            Some(server) => {
+                let name = server.name.clone();
+                sources.extend(report(ingest::from_address(server, path, &dir.join(FOLDER), take)?, &name)?);
+            }
+            None => sources.push(Source::new(expand_tilde(path))),
         }
     }
-    survey.path.map(Source::new).with_context(|| format!("{origin}: no server gave any tools"))
+    Ok(sources)
+}
+
+fn report(ingested: Ingested, origin: &str) -> anyhow::Result<Vec<Source>> {
+    for server in ingested.servers {
+        if let Some(name) = server.name {
+            let skills = if server.skills > 0 { format!(", {}", count(server.skills, "skill")) } else { String::new() };
+            message(format_args!("{name}: {}{skills}", count(server.tools.len(), "tool")));
+        }
+        server.warnings.iter().for_each(warn);
+    }
+    ensure!(!ingested.sources.is_empty(), "{origin}: no server gave any tools or skills");
+    Ok(ingested.sources.into_iter().map(Source::new).collect())
 }

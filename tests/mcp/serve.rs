@@ -76,7 +76,7 @@ fn a_search_obeys_the_config_and_its_own_limits() {
     for id in ["kiwi", "lime", "pear"] {
         home.skill(&format!("skills/{id}"), "description: Fill forms", id);
     }
-    home.write(".asf.toml", "mute = ['kiwi']\nmax_skills = 1").asf(&["ingest", "skills"]).exits(0);
+    home.write(".asf/config.toml", "mute = ['kiwi']\nmax_skills = 1").asf(&["ingest", "skills"]).exits(0);
     let asked = [json!({}), json!({"maxSkills": 5}), json!({"maxSkills": 5, "tokenBudget": 1})].map(|mut arguments| {
         arguments["task"] = "fill forms".into();
         ("query_skills", arguments)

@@ -23,6 +23,7 @@ mod hint;
 pub mod hook;
 pub mod install;
 mod lookup;
+pub mod mcp;
 mod places;
 pub mod stack;
 pub mod store;
@@ -33,7 +34,7 @@ use std::path::{Path, PathBuf};
 use asf_core::route::Router;
 pub use call::{Call, is_disabled};
 pub use event::Event;
-pub use places::{McpConfig, Places, Survey};
+pub use places::{Places, Survey};
 use serde_json::Value;
 pub use sync::{Saving, Synced, remove_views, sync};
 
@@ -60,9 +61,14 @@ pub trait Host: Installer + Sync {
         None
     }
 
-    /// The files that may configure its MCP servers, strongest first, where asf has to find them by itself.
-    fn mcp_configs(&self, _places: &Places) -> Vec<McpConfig> {
+    /// The files that may configure its MCP servers, strongest first.
+    fn mcp_files(&self, _places: &Places) -> Vec<PathBuf> {
         Vec::new()
+    }
+
+    /// How it treats the MCP servers in `file`, if that is one of its settings files.
+    fn mcp_rules(&self, _file: &Path, _contents: &mcp::Object) -> anyhow::Result<Option<mcp::Rules>> {
+        Ok(None)
     }
 
     /// What its model calls a server's tool.

@@ -47,14 +47,6 @@ pub enum Off {
     Path(PathBuf),
 }
 
-/// A JSON file that may configure MCP servers.
-#[derive(Debug, Clone)]
-pub struct McpConfig {
-    pub path: PathBuf,
-    /// The keys that lead to its table of servers.
-    pub keys: Vec<String>,
-}
-
 impl Places {
     pub fn new(host: &dyn Host, project: Option<PathBuf>) -> anyhow::Result<Self> {
         let home = env::home_dir().filter(|home| home.is_absolute()).context("no home folder; set HOME")?;
@@ -81,12 +73,6 @@ impl Places {
     /// Where the host's index lies in asf's folder `dir`. Each of a user's profiles has its own.
     pub(super) fn cache(&self, host: &dyn Host, dir: &Path) -> PathBuf {
         cache_dir(dir).join(format!("{}-{}", host.name(), path_key(&self.config)))
-    }
-}
-
-impl McpConfig {
-    pub(super) fn new(path: PathBuf, keys: &[&str]) -> Self {
-        Self { path, keys: keys.iter().map(|&key| key.to_owned()).collect() }
     }
 }
 

@@ -4,7 +4,9 @@ pub mod client;
 pub mod gateway;
 mod runtime;
 pub mod server;
+mod skill_files;
 pub mod view;
+mod wire;
 
 use rmcp::model::Implementation;
 

@@ -11,7 +11,6 @@ use asf_hosts::install::{
 };
 use asf_hosts::store::{self, Routing, View};
 use asf_hosts::{Host, Places, Saving, Synced, remove_views, sync};
-use asf_mcp::gateway;
 use similar::TextDiff;
 
 use super::flags::HostFlags;
@@ -80,9 +79,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut plan = Plan::new(&setup)?;
     host.plan(&setup, &mut plan)?;
-    if options.flags.contains("gateway") {
-        gateway::gemini::plan(&setup, &mut plan)?;
-    }
     let prepared = plan.prepare()?;
     if dry_run {
         return print_diff(&prepared);

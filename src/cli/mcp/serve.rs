@@ -10,7 +10,7 @@ use asf_core::catalog::{Scan, Source};
 use asf_hosts::general;
 use asf_hosts::store;
 use asf_mcp::gateway::Gateway;
-use asf_mcp::server::{Admission, Endpoint, Server, Supply};
+use asf_mcp::server::{AccessPolicy, Endpoint, Server, ViewSource};
 use asf_mcp::view::View;
 
 use super::ViewArgs;
@@ -70,8 +70,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let server = Server::new(catalog, gateway, offers_skills);
     let token = env::var("ASF_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-    let admission = Admission { token, hosts: args.allow_host, origins: args.allow_origin };
-    let endpoint = args.http.map(|address| Endpoint::bind(&address, admission, &server)).transpose()?;
+    let policy = AccessPolicy { token, hosts: args.allow_host, origins: args.allow_origin };
+    let endpoint = args.http.map(|address| Endpoint::bind(&address, policy, &server)).transpose()?;
     match &endpoint {
         Some(endpoint) => message(format_args!("Serving MCP at {}", endpoint.url())),
         None if stdin().is_terminal() => message("Waiting for an MCP client on stdin; Ctrl-C ends this."),
@@ -81,7 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl Supply for Catalog {
+impl ViewSource for Catalog {
     fn view(&self) -> anyhow::Result<Arc<View>> {
         let mut last = self.last.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((view, _)) = last.as_ref().filter(|(view, earlier)| fingerprint(view) == *earlier) {

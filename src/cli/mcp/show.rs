@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use asf_core::catalog::{Port, Relation};
 use asf_core::text::one_line;
-use asf_mcp::view::Detail;
+use asf_mcp::view::{Detail, Part};
 
 use super::ViewArgs;
 use crate::cli::print::warn;
@@ -24,6 +24,9 @@ pub struct Args {
     /// Print one section of its instructions
     #[arg(long, value_name = "HEADING")]
     section: Option<String>,
+    /// Print another file of the skill's folder
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -32,9 +35,10 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let view = args.view.open()?;
     let mut out = stdout().lock();
-    if args.body || args.section.is_some() {
-        let mut room = usize::MAX;
-        let body = view.read(&args.id, args.section.as_deref(), 0, &mut room)?;
+    if args.body || args.section.is_some() || args.file.is_some() {
+        let part = Part { file: args.file.as_deref(), section: args.section.as_deref() };
+        let mut bytes_left = usize::MAX;
+        let body = view.read(&args.id, part, 0, &mut bytes_left)?;
         let text = if args.json { serde_json::to_string(&body)? } else { body.text };
         writeln!(out, "{}", text.trim_end())?;
     } else if args.json {
@@ -67,6 +71,9 @@ fn describe(out: &mut impl Write, detail: &Detail) -> io::Result<()> {
     }
     if !detail.sections.is_empty() {
         writeln!(out, "\nSections\n  {}", detail.sections.join("\n  "))?;
+    }
+    if !detail.files.is_empty() {
+        writeln!(out, "\nFiles\n  {}", detail.files.join("\n  "))?;
     }
     if !detail.links.is_empty() {
         writeln!(out, "\nLinks")?;

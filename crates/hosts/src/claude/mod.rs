@@ -2,6 +2,7 @@
 
 mod install;
 mod listing;
+mod mcp;
 mod skills;
 mod trim;
 
@@ -13,9 +14,10 @@ use serde_json::{Value, json};
 
 use super::call::{Call, by_path, route};
 use super::lookup::folder_from_env;
-use super::places::{McpConfig, Places, Survey};
+use super::mcp::{Object, Rules};
+use super::places::{Places, Survey};
 use super::{Event, Host, identifier};
-use crate::store::{Conversation, Mark, Routing, up_to_repository};
+use crate::store::{Conversation, Mark, Routing};
 
 pub struct Claude;
 
@@ -40,14 +42,12 @@ impl Host for Claude {
         Some(places.config.join("projects"))
     }
 
-    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig> {
-        let state = folder_from_env("CLAUDE_CONFIG_DIR").unwrap_or_else(|| places.home.clone()).join(".claude.json");
-        let root = places.project.as_deref().and_then(|project| up_to_repository(project).last());
-        let of_project = root.into_iter().flat_map(|root| {
-            let local = McpConfig::new(state.clone(), &["projects", &root.to_string_lossy(), "mcpServers"]);
-            [local, McpConfig::new(root.join(".mcp.json"), &["mcpServers"])]
-        });
-        of_project.chain([McpConfig::new(state.clone(), &["mcpServers"])]).collect()
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        mcp::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        Ok(mcp::rules(file, contents))
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {

@@ -1,6 +1,7 @@
 //! Codex: two hooks at the end of hooks.json, which run only once the user has trusted them.
 
 mod install;
+mod mcp;
 mod skills;
 mod trust;
 
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 use super::call::{Call, by_path, route};
 use super::lookup::folder_from_env;
+use super::mcp::{Object, Rules};
 use super::places::{Places, Survey};
 use super::{Host, identifier};
 
@@ -32,6 +34,14 @@ impl Host for Codex {
 
     fn survey(&self, places: &Places) -> Survey {
         skills::survey(places)
+    }
+
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        mcp::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, _: &Object) -> anyhow::Result<Option<Rules>> {
+        Ok(mcp::rules(file))
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::{Gemini, copy, hide, settings};
+use super::{Gemini, copy, gateway, hide, settings};
 use crate::doctor::Check;
 use crate::install::{Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of};
 use crate::lookup::strings;
@@ -52,6 +52,9 @@ impl Installer for Gemini {
             plan.edit(of_project, [Edit::NoPredecessor(leftovers)]);
         }
         hide::plan(setup, plan, settings);
+        if setup.options.has(&GATEWAY) {
+            gateway::plan(setup, plan)?;
+        }
         Ok(())
     }
 

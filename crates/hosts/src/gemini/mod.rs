@@ -3,8 +3,10 @@
 
 mod compression;
 mod copy;
+mod gateway;
 mod hide;
 mod install;
+mod mcp;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -15,7 +17,8 @@ use serde_json::{Value, json};
 use super::call::{Call, Hint, by_path, route};
 use super::hint::inert;
 use super::lookup::folder_from_env;
-use super::places::{McpConfig, Places, Survey};
+use super::mcp::{Object, Rules};
+use super::places::{Places, Survey};
 use super::{Host, identifier};
 use crate::store::{Conversation, Mark, Routing};
 
@@ -42,13 +45,12 @@ impl Host for Gemini {
         settings::survey(places)
     }
 
-    fn mcp_configs(&self, places: &Places) -> Vec<McpConfig> {
-        let extensions = settings::extensions(places).into_iter().map(|folder| folder.join("gemini-extension.json"));
-        settings::files(places)
-            .into_iter()
-            .chain(extensions)
-            .map(|file| McpConfig::new(file, &["mcpServers"]))
-            .collect()
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        mcp::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        mcp::rules(file, contents)
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
@@ -64,7 +66,7 @@ impl Host for Gemini {
         if !install::restricts_tools(places) {
             return Vec::new();
         }
-        let servers = settings::Servers::new(places, &self.mcp_configs(places));
+        let servers = mcp::Servers::new(places);
         let tools = router.skills().map(|skill| skill.manifest);
         tools
             .filter(|tool| tool.server.as_ref().is_some_and(|server| servers.offers(server, &tool.name)))

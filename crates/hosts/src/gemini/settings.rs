@@ -1,4 +1,4 @@
-//! Where Gemini CLI finds skills, and what its settings say of them, of folders and of MCP servers.
+//! Where Gemini CLI finds skills, and what its settings say of them and of folders.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::hide::DISABLED;
 use crate::install::Record;
 use crate::lookup::{entries, folder_from_env, native_path, read_json, strings, subfolders};
-use crate::places::{McpConfig, Off, Places, Survey};
+use crate::places::{Off, Places, Survey};
 use crate::store::{Clash, Naming, Shelf};
 
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
@@ -125,31 +125,4 @@ pub fn is_enabled(places: &Places, extension: &str) -> bool {
     };
     let rules = read_json(&places.config.join("extensions/extension-enablement.json"));
     strings(&rules[extension]["overrides"]).filter(fits).last().is_none_or(|rule| !rule.starts_with('!'))
-}
-
-/// The MCP servers, and the settings that turn them or their tools off.
-pub struct Servers {
-    files: Vec<Value>,
-    enablement: Value,
-}
-
-impl Servers {
-    pub fn new(places: &Places, configs: &[McpConfig]) -> Self {
-        // In an untrusted folder no server runs.
-        let configs = configs.iter().filter(|_| is_trusted(places));
-        let enablement = read_json(&places.config.join("mcp-server-enablement.json"));
-        Self { files: configs.map(|config| read_json(&config.path)).collect(), enablement }
-    }
-
-    /// Whether the host declares this tool to its model.
-    pub fn offers(&self, server: &str, tool: &str) -> bool {
-        let Some(config) = self.files.iter().find_map(|file| file["mcpServers"].get(server)) else { return false };
-        let lets = |allowed: &Value, excluded: &Value, name: &str| {
-            (allowed.is_null() || strings(allowed).any(|other| other == name))
-                && !strings(excluded).any(|other| other == name)
-        };
-        self.enablement[server.to_lowercase()]["enabled"] != false
-            && self.files.iter().all(|file| lets(&file["mcp"]["allowed"], &file["mcp"]["excluded"], server))
-            && lets(&config["includeTools"], &config["excludeTools"], tool)
-    }
 }

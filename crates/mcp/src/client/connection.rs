@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use asf_core::text::{one_line, shorten};
+use asf_hosts::mcp::{Server, Transport};
 use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, ErrorData,
-    ProgressNotificationParam, ProtocolVersion, ServerResult, Tool,
+    CallToolRequest, CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, ClientRequest,
+    ErrorData, ProgressNotificationParam, ProtocolVersion, ServerResult,
 };
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions,
@@ -15,14 +16,13 @@ use rmcp::service::{
 };
 use rmcp::{ClientHandler, RoleClient, ServiceError};
 use tokio::sync::{Mutex, broadcast};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 
-use super::config::{Server, Transport};
 use super::http;
 use super::process::Process;
 use super::secrets::Secrets;
+use crate::wire;
 
-const MAX_PAGES: usize = 1000;
 const PROGRESS_BACKLOG: usize = 1024;
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
@@ -37,21 +37,28 @@ pub struct Connection {
 #[error("{0}")]
 pub struct Failure(String);
 
+#[derive(Debug, thiserror::Error)]
+#[error("no answer in {0:?}; if it is only slow, raise its `timeout`")]
+pub struct TimedOut(Duration);
+
 /// A tool call under way.
 pub struct Call<'a> {
     connection: &'a Connection,
     request: RequestHandle<RoleClient>,
     progress: broadcast::Receiver<ProgressNotificationParam>,
+    deadline: Instant,
 }
 
-/// What a call has to tell.
+/// The next thing that happens to a call.
 pub enum Event {
     Progress(ProgressNotificationParam),
     Answered(Result<CallToolResponse, ErrorData>),
     Lost(Failure),
+    /// The deadline has passed. The call should be cancelled.
+    Late(Failure),
 }
 
-/// Receives what a server sends unasked.
+/// Receives a server's notifications.
 struct Listener {
     progress: broadcast::Sender<ProgressNotificationParam>,
     tools_changed: AtomicBool,
@@ -61,8 +68,8 @@ impl Connection {
     /// Starts the server or connects to it.
     pub async fn open(server: &Server) -> Result<Self, Failure> {
         let attempts = async {
-            // Nearly every server knows `initialize`, and one that does not says so at once. The other
-            // order would wait on each server that ignores what it does not know.
+            // Nearly every server knows `initialize`, and one that does not says so at once. Trying
+            // `server/discover` first would mean waiting for each server that ignores unknown methods.
             let refusal = match Self::attempt(server, ClientLifecycleMode::Initialize).await {
                 Err(error) if error.downcast_ref().is_some_and(is_refusal) => error,
                 settled => return settled,
@@ -70,14 +77,16 @@ impl Connection {
             let lifecycle = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::LATEST] };
             Self::attempt(server, lifecycle).await.or(Err(refusal))
         };
-        in_time(server, async { attempts.await.map_err(explain) }).await
+        in_time(server, attempts).await.map_err(|error| Failure::new(server, &explain(error)))
     }
 
     async fn attempt(server: &Server, lifecycle: ClientLifecycleMode) -> anyhow::Result<Self> {
-        let listener = Listener { progress: broadcast::Sender::new(PROGRESS_BACKLOG), tools_changed: true.into() };
+        let listener = Listener { progress: broadcast::Sender::new(PROGRESS_BACKLOG), tools_changed: false.into() };
         let (service, process) = match server.transport.as_ref().map_err(|&problem| anyhow!(problem))? {
             Transport::Stdio(launch) => {
-                let (process, pipes) = Process::spawn(launch).context("cannot start; check its `command` and `cwd`")?;
+                let (process, (output, input)) =
+                    Process::spawn(launch).context("cannot start; check its `command` and `cwd`")?;
+                let pipes = (wire::checked_lines::<RoleClient>(output), input);
                 (listener.serve_with_lifecycle(pipes, lifecycle).await?, Some(process))
             }
             Transport::Http { url, headers } => {
@@ -85,6 +94,10 @@ impl Connection {
             }
         };
         Ok(Self { server: server.clone(), service, process: Mutex::new(process) })
+    }
+
+    pub fn server(&self) -> &Server {
+        &self.server
     }
 
     /// The name that the server gives itself.
@@ -96,22 +109,33 @@ impl Connection {
         self.service.is_closed() || self.service.is_transport_closed()
     }
 
-    /// Whether its tools have changed since they were last listed, or never were.
-    pub fn has_unlisted_tools(&self) -> bool {
-        self.service.service().tools_changed.load(Ordering::Relaxed)
+    pub fn has_tools(&self) -> bool {
+        self.service.peer_info().is_none_or(|info| info.capabilities.tools.is_some())
     }
 
-    /// The tools on every page that the user's filters let through.
-    pub async fn tools(&self) -> Result<Vec<Tool>, Failure> {
-        let changed = &self.service.service().tools_changed;
-        changed.store(false, Ordering::Relaxed);
-        if self.service.peer_info().is_some_and(|info| info.capabilities.tools.is_none()) {
-            return Ok(Vec::new());
-        }
-        let pages =
-            async { self.service.list_all_tools_with_max_pages(MAX_PAGES).await.context("cannot list its tools") };
-        let tools = in_time(&self.server, pages).await.inspect_err(|_| changed.store(true, Ordering::Relaxed))?;
-        Ok(tools.items.into_iter().filter(|tool| self.server.offers(&tool.name)).collect())
+    pub fn has_skills(&self) -> bool {
+        self.service.peer_info().is_some_and(|info| info.capabilities.supports_skills())
+    }
+
+    /// Whether the server has announced a change to its tools since this was last asked.
+    pub fn take_tools_changed(&self) -> bool {
+        self.service.service().tools_changed.swap(false, Ordering::Relaxed)
+    }
+
+    /// Bypasses rmcp's cache, which answers with an old result when the server fails.
+    pub(super) async fn request(&self, request: ClientRequest) -> anyhow::Result<ServerResult> {
+        self.service.send_request(request).await.map_err(|error| match error {
+            ServiceError::McpError(error) => anyhow!(error.message),
+            error => self.abandon(error),
+        })
+    }
+
+    pub(super) async fn in_time<T>(&self, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+        in_time(&self.server, work).await
+    }
+
+    pub(super) fn failure(&self, error: anyhow::Error) -> Failure {
+        Failure::new(&self.server, &error)
     }
 
     pub async fn call(&self, params: CallToolRequestParams) -> Result<Call<'_>, Failure> {
@@ -119,7 +143,9 @@ impl Connection {
         let sent = self
             .service
             .send_cancellable_request(CallToolRequest::new(params).into(), PeerRequestOptions::no_options());
-        Ok(Call { connection: self, request: sent.await.map_err(|error| self.lose(error))?, progress })
+        let request = self.in_time(async { sent.await.map_err(|error| self.abandon(error)) }).await;
+        let deadline = Instant::now() + self.server.call_timeout;
+        Ok(Call { connection: self, request: request.map_err(|error| self.failure(error))?, progress, deadline })
     }
 
     pub async fn close(&self) {
@@ -138,13 +164,13 @@ impl Connection {
     }
 
     /// Gives the connection up, so that the next call makes a new one.
-    fn lose(&self, error: ServiceError) -> Failure {
+    fn abandon(&self, error: ServiceError) -> anyhow::Error {
         self.service.cancellation_token().cancel();
         let cause = match error {
             ServiceError::TransportSend(error) => http::cause(error),
             other => other.into(),
         };
-        Failure::new(&self.server, &cause.context("the connection was lost, and the next call makes a new one"))
+        cause.context("the connection was lost, and the next call makes a new one")
     }
 }
 
@@ -154,6 +180,9 @@ impl Call<'_> {
         let answer = loop {
             tokio::select! {
                 biased;
+                () = sleep_until(self.deadline) => {
+                    return Event::Late(self.connection.failure(TimedOut(self.connection.server.call_timeout).into()));
+                }
                 progress = self.progress.recv() => match progress {
                     Ok(progress) if progress.progress_token == self.request.progress_token => {
                         return Event::Progress(progress);
@@ -166,12 +195,13 @@ impl Call<'_> {
         match answer {
             Ok(result) => Event::Answered(tool_response(result)),
             Err(ServiceError::McpError(error)) => Event::Answered(Err(error)),
-            Err(error) => Event::Lost(self.connection.lose(error)),
+            Err(error) => Event::Lost(self.connection.failure(self.connection.abandon(error))),
         }
     }
 
     pub async fn cancel(self, reason: Option<String>) {
-        _ = self.request.cancel(reason).await;
+        // A server that has stopped reading would block this for ever.
+        _ = timeout(CLOSE_TIMEOUT, self.request.cancel(reason)).await;
     }
 }
 
@@ -198,9 +228,8 @@ impl ClientHandler for Listener {
     }
 }
 
-async fn in_time<T>(server: &Server, work: impl Future<Output = anyhow::Result<T>>) -> Result<T, Failure> {
-    let late = |_| Err(anyhow!("no answer in {:?}; if it is only slow, raise its `timeout`", server.timeout));
-    timeout(server.timeout, work).await.unwrap_or_else(late).map_err(|error| Failure::new(server, &error))
+async fn in_time<T>(server: &Server, work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    timeout(server.start_timeout, work).await.map_err(|_| TimedOut(server.start_timeout))?
 }
 
 /// Over HTTP a refusal may come as a bare status.
@@ -210,7 +239,7 @@ fn is_refusal(error: &ClientInitializeError) -> bool {
         || matches!(error, TransportError { error, .. } if !error.error.is::<std::io::Error>())
 }
 
-/// rmcp's own messages spell out Rust types and whole replies, where a secret would be escaped past finding.
+/// rmcp's own messages print Rust types and whole replies. A secret in those is escaped, so it could not be masked.
 fn explain(error: anyhow::Error) -> anyhow::Error {
     const ENDED: &str = "it ended before it answered; run its command by hand to see why";
     match error.downcast::<ClientInitializeError>() {

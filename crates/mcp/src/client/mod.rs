@@ -1,14 +1,17 @@
-//! asf as a client of other people's servers.
+//! asf as a client of other servers.
 
-pub mod config;
 mod connection;
 mod http;
+pub mod ingest;
+mod listing;
 mod process;
-pub mod saved;
+pub(crate) mod saved;
 mod secrets;
-pub mod settings;
-pub mod variables;
+mod skills;
 
-pub use config::Server;
 pub use connection::{Connection, Event, Failure};
+pub use listing::Listing;
 pub use process::UPSTREAM_MARK;
+
+/// How many servers start at once. More would only make each other miss their deadlines.
+pub const CONCURRENT_STARTS: usize = 8;

@@ -1,16 +1,13 @@
-//! A server's process, which ends with its handle and takes its own children along.
+//! A server's process. Dropping the handle ends it and its children.
 
 use std::io::{self, ErrorKind};
 use std::process::Stdio;
 use std::time::Duration;
-use std::{env, ffi::OsStr};
 
+use asf_hosts::mcp::Launch;
 use rmcp::transport::child_process::process_wrap::tokio::{self as wrap, ChildWrapper, CommandWrap};
 use tokio::process::{ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
-
-use super::config::Launch;
-use super::variables::FORWARDED;
 
 /// Set for every server that asf starts, so that a gateway behind a wrapper script can refuse to nest.
 pub const UPSTREAM_MARK: &str = "ASF_IS_UPSTREAM";
@@ -33,7 +30,7 @@ impl Process {
         Ok((process, pipes))
     }
 
-    /// Ends a server whose stdin has been closed, as politely as time allows.
+    /// Waits for a server whose stdin has been closed, then sends SIGTERM, then kills it.
     pub async fn end(mut self) {
         if timeout(GRACE, self.0.wait()).await.is_err() {
             #[cfg(unix)]
@@ -52,8 +49,7 @@ impl Drop for Process {
 
 fn spawn(program: &str, launch: &Launch) -> io::Result<Process> {
     let mut command = Command::new(program);
-    let is_for_asf = |name: &OsStr| name == "ASF_TOKEN" || name.to_string_lossy().starts_with(FORWARDED);
-    command.env_clear().envs(env::vars_os().filter(|(name, _)| !is_for_asf(name)));
+    command.env_clear().envs(launch.inherited.iter().cloned());
     command.args(&launch.args).envs(launch.env.iter().cloned()).env(UPSTREAM_MARK, "1");
     // Servers print their settings on stderr, and asf's stderr is a host's log.
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -61,8 +57,8 @@ fn spawn(program: &str, launch: &Launch) -> io::Result<Process> {
         command.current_dir(cwd);
     }
     #[cfg(unix)]
-    let family = wrap::ProcessGroup::leader();
+    let group = wrap::ProcessGroup::leader();
     #[cfg(windows)]
-    let family = wrap::JobObject;
-    CommandWrap::from(command).wrap(family).spawn().map(Process)
+    let group = wrap::JobObject;
+    CommandWrap::from(command).wrap(group).spawn().map(Process)
 }

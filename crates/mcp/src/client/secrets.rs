@@ -1,14 +1,13 @@
 //! Keeps a server's environment values, headers and credentials out of whatever asf stores or prints, even
 //! where the server repeats them.
 
+use asf_hosts::mcp::{Server, Transport};
 use reqwest::Url;
 use serde_json::Value;
 
-use super::config::{Server, Transport};
-
 const SECRET_WORDS: &[&str] = &["auth", "cookie", "credential", "key", "pass", "secret", "token"];
 const MASK: &str = "[redacted]";
-/// A value of this many bytes is no ordinary word.
+/// A value of this many bytes is not an ordinary word.
 const LONG: usize = 16;
 
 /// The longest first, so that no part of one is left.
@@ -54,13 +53,13 @@ impl Secrets {
         let flagged =
             flagged.filter(|(flag, value)| flag.starts_with('-') && !flag.contains('=') && !value.starts_with('-'));
         for (name, value) in flagged.chain(args.iter().filter_map(|arg| arg.split_once(['=', ':']))) {
-            // Judged as under any other name, or `--auth-type token` would mask every `token`.
+            // The stricter test for unnamed values applies, or `--auth-type token` would mask every `token`.
             if is_secret_name(name) { self.add("", value.trim()) } else { self.add_url_parts(value) }
         }
         args.iter().for_each(|arg| self.add_url_parts(arg));
     }
 
-    /// A server also gets asf's own environment, most of which is no secret.
+    /// A server may also get asf's own environment, most of which is not secret.
     fn add_inherited(&mut self) {
         for (name, value) in std::env::vars_os() {
             let Some((name, value)) = name.to_str().zip(value.to_str()) else { continue };

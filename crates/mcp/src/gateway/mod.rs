@@ -1,6 +1,5 @@
 //! Stands in front of many servers, and offers a search in place of their schemas.
 
-pub mod gemini;
 mod names;
 mod relay;
 mod upstream;
@@ -12,7 +11,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::ensure;
 use asf_core::catalog::{Catalog, Report, to_skill};
 use asf_core::index::compile;
-use asf_core::route::{Query, Router};
+use asf_core::route::{Entry, Query, Router};
+use asf_hosts::mcp::Config;
 use futures::{StreamExt, future, stream};
 pub use relay::{Access, Caller};
 use rmcp::model::{JsonObject, Tool};
@@ -22,11 +22,9 @@ use tokio::sync::watch;
 pub use upstream::Status;
 use upstream::{Tools, Upstream};
 
-use super::client::UPSTREAM_MARK;
-use super::client::config::Config;
-use super::client::saved::CONCURRENT_STARTS;
+use super::client::{CONCURRENT_STARTS, UPSTREAM_MARK};
 
-/// Past this many found tools the oldest leave the list, or a long session would grow it back in full.
+/// Past this many found tools the oldest leave the list. Otherwise a long session would list every tool.
 const MAX_LISTED: usize = 40;
 
 pub struct Gateway {
@@ -42,7 +40,7 @@ pub struct Gateway {
 #[derive(Serialize)]
 pub struct Found {
     tools: Vec<Match>,
-    /// The servers that could not be searched, and why.
+    /// The servers and tools that could not be searched, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<String>,
     #[serde(skip)]
@@ -53,13 +51,14 @@ pub struct Found {
 struct Match {
     name: String,
     description: String,
+    confidence: f32,
     read_only: bool,
     #[serde(rename = "inputSchema")]
     input_schema: Arc<JsonObject>,
 }
 
 impl Gateway {
-    /// Starts no server. Their lists of tools are kept under `saved_in`, to spare later sessions a start.
+    /// Starts no server. Tool lists are saved under `saved_in`, so that later sessions can search without starting one.
     pub fn new(file: &Path, chosen: &[String], saved_in: Option<&Path>) -> anyhow::Result<Self> {
         ensure!(
             std::env::var_os(UPSTREAM_MARK).is_none(),
@@ -90,29 +89,29 @@ impl Gateway {
 
     pub async fn search(&self, task: &str, max_tools: usize) -> anyhow::Result<Found> {
         let before = self.listed();
-        let surveys: Vec<_> = self.upstreams.iter().map(Upstream::survey).collect();
-        let surveys: Vec<_> = stream::iter(surveys).buffered(CONCURRENT_STARTS).collect().await;
+        let attempts: Vec<_> = self.upstreams.iter().map(Upstream::discover).collect();
+        stream::iter(attempts).buffer_unordered(CONCURRENT_STARTS).count().await;
         let query = Query::new(task).max_skills(max_tools.clamp(1, MAX_LISTED)).budget(usize::MAX);
         let bundle = self.router()?.find(query).bundle;
         let tools: Vec<_> =
-            bundle.into_iter().filter_map(|entry| Some(Match::new(self.tool(&entry.id)?, entry.id))).collect();
+            bundle.into_iter().filter_map(|entry| Some(Match::new(self.tool(&entry.id)?, entry))).collect();
         self.found.send_if_modified(|found| {
             found.retain(|name| tools.iter().all(|tool| tool.name != *name));
             found.extend(tools.iter().map(|tool| tool.name.clone()));
             found.drain(..found.len().saturating_sub(MAX_LISTED));
             false
         });
-        let warnings = surveys.into_iter().filter_map(Result::err).map(|failure| failure.to_string()).collect();
-        Ok(Found { tools, warnings, changed_the_list: self.announce_if_not(&before) })
+        let warnings = self.upstreams.iter().flat_map(Upstream::warnings).collect();
+        Ok(Found { tools, warnings, changed_the_list: self.announce_if_changed(&before) })
     }
 
     /// Asks every server for its tools again.
     pub async fn reload(&self) {
         let before = self.listed();
-        let lists: Vec<_> = self.upstreams.iter().map(Upstream::relist).collect();
+        let lists: Vec<_> = self.upstreams.iter().map(Upstream::reload).collect();
         // Each keeps its own failure for the status.
         stream::iter(lists).buffer_unordered(CONCURRENT_STARTS).count().await;
-        self.announce_if_not(&before);
+        self.announce_if_changed(&before);
     }
 
     pub fn status(&self) -> Vec<Status> {
@@ -131,7 +130,7 @@ impl Gateway {
         self.owner(name)?.tool(name)
     }
 
-    fn announce_if_not(&self, before: &[Tool]) -> bool {
+    fn announce_if_changed(&self, before: &[Tool]) -> bool {
         let has_changed = self.listed() != before;
         self.found.send_if_modified(|_| has_changed)
     }
@@ -162,10 +161,11 @@ impl Gateway {
 }
 
 impl Match {
-    fn new(tool: Tool, name: String) -> Self {
+    fn new(tool: Tool, entry: Entry) -> Self {
         let read_only = is_read_only(&tool);
         Self {
-            name,
+            name: entry.id,
+            confidence: entry.confidence,
             description: tool.description.unwrap_or_default().into(),
             read_only,
             input_schema: tool.input_schema,

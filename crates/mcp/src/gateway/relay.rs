@@ -33,7 +33,7 @@ pub struct Caller {
 }
 
 impl Gateway {
-    pub fn fronts(&self, name: &str) -> bool {
+    pub fn is_upstream_tool(&self, name: &str) -> bool {
         self.owner(name).is_some()
     }
 
@@ -75,6 +75,10 @@ impl Gateway {
                 }
                 Some(Event::Answered(answer)) => return Ok(answer),
                 Some(Event::Lost(failure)) => return Err(failure.into()),
+                Some(Event::Late(failure)) => {
+                    call.cancel(Some("timed out".to_owned())).await;
+                    return Err(failure.into());
+                }
                 None => {
                     call.cancel(timeout(REASON_WAIT, caller.reason()).await.ok().flatten()).await;
                     bail!("cancelled");

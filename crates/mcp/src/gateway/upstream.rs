@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
+use asf_hosts::mcp::Server;
 use rmcp::model::Tool;
 use serde::Serialize;
 
 use super::names;
-use crate::client::{Connection, Failure, Server, saved};
+use crate::client::{Connection, Failure, Listing, saved};
 
-/// How long a search trusts a saved list of tools. A call always goes by the live one.
+/// How long a search trusts a saved list of tools. A call always uses the live one.
 const SAVED_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
-/// How long searches leave a server alone after it failed to start. A call always tries again.
+/// How long searches leave a server alone after it failed. A call always tries again.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
 
 /// A server's tools, each with its name at the gateway.
@@ -23,7 +24,7 @@ pub struct Upstream {
     prefix: String,
     saved_at: Option<PathBuf>,
     /// Held while starting or listing, so that concurrent calls share one process.
-    turn: tokio::sync::Mutex<()>,
+    attempt: tokio::sync::Mutex<()>,
     state: Mutex<State>,
 }
 
@@ -31,7 +32,19 @@ pub struct Upstream {
 struct State {
     connection: Option<Arc<Connection>>,
     tools: Option<Tools>,
+    /// Whether the running server has to be asked for its tools again.
+    is_outdated: bool,
+    /// Why the last attempt gave no tools or only some, and when it ended.
     failure: Option<(Failure, Instant)>,
+    /// Names the tools that were left out of the last list.
+    skipped: Option<Failure>,
+}
+
+/// Whether to list the tools of a running server that has announced no change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Relist {
+    IfOutdated,
+    Always,
 }
 
 #[derive(Serialize)]
@@ -49,7 +62,7 @@ impl Upstream {
         let saved_at = saved_in.map(|dir| saved::file_for(dir, &server.name, config));
         let saved = saved_at.as_deref().filter(|path| is_current(path, config)).and_then(saved::load_tools);
         let prefix = names::prefix(&server.name);
-        let upstream = Self { server, prefix, saved_at, turn: Default::default(), state: Mutex::default() };
+        let upstream = Self { server, prefix, saved_at, attempt: Default::default(), state: Mutex::default() };
         upstream.state().tools = saved.map(|tools| upstream.named(tools));
         upstream
     }
@@ -71,28 +84,36 @@ impl Upstream {
         self.tools()?.iter().find(|(qualified, _)| qualified == name).map(|(_, tool)| tool.clone())
     }
 
-    /// Makes sure that the tools are known, starting the server only if they are not.
-    pub async fn survey(&self) -> Result<(), Failure> {
-        {
-            let state = self.state();
-            let has_changed = state.connection.as_ref().is_some_and(|it| !it.is_closed() && it.has_unlisted_tools());
+    /// Makes sure that the tools are known, and starts the server only if they are not. A failure is kept for
+    /// [`Self::warnings`].
+    pub async fn discover(&self) {
+        let relist = {
+            let mut state = self.state();
+            state.note_announced_change();
             match &state.failure {
-                Some((failure, at)) if at.elapsed() < RETRY_AFTER => return Err(failure.clone()),
-                None if state.tools.is_some() && !has_changed => return Ok(()),
-                _ => {}
+                Some((_, at)) if at.elapsed() < RETRY_AFTER => return,
+                Some(_) => Relist::Always,
+                None if state.tools.is_some() && !state.is_outdated => return,
+                None => Relist::IfOutdated,
             }
-        }
-        self.connect().await.map(drop)
+        };
+        _ = self.connect_and_list(relist).await;
     }
 
     /// A live connection, whose tools have been listed.
     pub async fn connect(&self) -> Result<Arc<Connection>, Failure> {
-        self.attend(false).await
+        self.connect_and_list(Relist::IfOutdated).await
     }
 
     /// Lists the tools again, whatever is known of them.
-    pub async fn relist(&self) -> Result<Arc<Connection>, Failure> {
-        self.attend(true).await
+    pub async fn reload(&self) {
+        _ = self.connect_and_list(Relist::Always).await;
+    }
+
+    /// Why some or all of its tools are missing.
+    pub fn warnings(&self) -> Vec<String> {
+        let state = self.state();
+        state.failure.iter().map(|(failure, _)| failure).chain(&state.skipped).map(Failure::to_string).collect()
     }
 
     pub async fn close(&self) {
@@ -103,41 +124,60 @@ impl Upstream {
     }
 
     pub fn status(&self) -> Status {
+        let error = self.warnings().into_iter().next();
         let state = self.state();
         Status {
             name: self.server.name.clone(),
             running: state.connection.as_ref().is_some_and(|connection| !connection.is_closed()),
             tools: state.tools.as_ref().map(|tools| tools.len()),
-            error: state.failure.as_ref().map(|(failure, _)| failure.to_string()),
+            error,
         }
     }
 
-    async fn attend(&self, must_list: bool) -> Result<Arc<Connection>, Failure> {
-        let _turn = self.turn.lock().await;
+    async fn connect_and_list(&self, relist: Relist) -> Result<Arc<Connection>, Failure> {
+        let asked_at = Instant::now();
+        let _attempt = self.attempt.lock().await;
+        let live = {
+            let mut state = self.state();
+            state.note_announced_change();
+            let live = state.connection.clone().filter(|connection| !connection.is_closed());
+            // Those who waited for an attempt share its failure, rather than each waiting for a timeout of their own.
+            if let Some((failure, _)) = state.failure.as_ref().filter(|(_, at)| *at > asked_at) {
+                return live.ok_or_else(|| failure.clone());
+            }
+            match live {
+                Some(connection) if relist == Relist::IfOutdated && !state.is_outdated => return Ok(connection),
+                live => live,
+            }
+        };
         let attempt = async {
-            let live = self.state().connection.clone().filter(|connection| !connection.is_closed());
             let connection = match live {
                 Some(connection) => connection,
                 None => Arc::new(Connection::open(&self.server).await?),
             };
-            if must_list || connection.has_unlisted_tools() {
-                self.remember(connection.tools().await?);
-            }
+            self.remember(connection.tools().await?);
             Ok(connection)
         };
         let outcome: Result<_, Failure> = attempt.await;
         let mut state = self.state();
         state.connection = outcome.clone().ok();
-        state.failure = outcome.clone().err().map(|failure| (failure, Instant::now()));
+        if let Err(failure) = &outcome {
+            state.failure = Some((failure.clone(), Instant::now()));
+        }
         outcome
     }
 
-    fn remember(&self, tools: Vec<Tool>) {
-        if let Some(path) = &self.saved_at {
+    fn remember(&self, listing: Listing<Tool>) {
+        if let Some(path) = self.saved_at.as_ref().filter(|_| listing.is_complete()) {
             // Without the copy, the next session only has to start the server sooner.
-            _ = saved::store_tools(path, &self.server, &tools);
+            _ = saved::store_tools(path, &self.server, &listing.items);
         }
-        self.state().tools = Some(self.named(tools));
+        let mut state = self.state();
+        // A server that is still starting may list nothing, and not announce its tools later.
+        state.is_outdated = listing.items.is_empty();
+        state.tools = Some(self.named(listing.items));
+        state.failure = listing.cut_short.map(|failure| (failure, Instant::now()));
+        state.skipped = listing.skipped;
     }
 
     fn named(&self, tools: Vec<Tool>) -> Tools {
@@ -149,6 +189,12 @@ impl Upstream {
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl State {
+    fn note_announced_change(&mut self) {
+        self.is_outdated |= self.connection.as_ref().is_some_and(|connection| connection.take_tools_changed());
     }
 }
 

@@ -4,22 +4,26 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use axum::body::{Body, to_bytes};
 use axum::extract::{Request, State};
-use axum::http::{StatusCode, header};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::http::{Method, StatusCode, header};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::RoleServer;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 
 use super::Server;
+use super::idle::{Sessions, limit_idle_sessions};
 use super::session::Session;
+use crate::wire;
 
 const PATH: &str = "/mcp";
+const MAX_REQUEST_BYTES: usize = 4 << 20;
 const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 /// Who may use an endpoint.
-pub struct Admission {
+pub struct AccessPolicy {
     pub token: Option<String>,
     /// Names that clients may reach it by, besides loopback and its own address.
     pub hosts: Vec<String>,
@@ -31,25 +35,25 @@ pub struct Admission {
 pub struct Endpoint {
     listener: TcpListener,
     address: SocketAddr,
-    admission: Admission,
+    policy: AccessPolicy,
 }
 
 impl Endpoint {
     /// Binds `HOST:PORT`, or a bare port on loopback.
-    pub fn bind(written: &str, mut admission: Admission, server: &Server) -> anyhow::Result<Self> {
+    pub fn bind(written: &str, mut policy: AccessPolicy, server: &Server) -> anyhow::Result<Self> {
         let (host, port) = written.rsplit_once(':').unwrap_or(("", written));
         let host = if host.is_empty() { "127.0.0.1" } else { host };
         let resolved = format!("{host}:{port}").to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
         let address =
             resolved.with_context(|| format!("`{written}` is no address to listen on; write PORT or HOST:PORT"))?;
-        if admission.token.is_none() {
+        if policy.token.is_none() {
             let remedy = "needs a bearer token; set ASF_TOKEN to a long random string";
             ensure!(server.gateway.is_none(), "a gateway over HTTP {remedy}");
             ensure!(address.ip().is_loopback(), "listening on {address}, which other machines can reach, {remedy}");
         }
         let listener = TcpListener::bind(address).with_context(|| format!("cannot listen on {address}"))?;
-        admission.hosts.extend(LOOPBACK_NAMES.into_iter().chain([host]).map(str::to_owned));
-        Ok(Self { address: listener.local_addr()?, listener, admission })
+        policy.hosts.extend(LOOPBACK_NAMES.into_iter().chain([host]).map(str::to_owned));
+        Ok(Self { address: listener.local_addr()?, listener, policy })
     }
 
     pub fn url(&self) -> String {
@@ -57,14 +61,18 @@ impl Endpoint {
     }
 
     pub(super) async fn serve(self, server: Arc<Server>) -> anyhow::Result<()> {
-        let Admission { token, hosts, origins } = self.admission;
+        let AccessPolicy { token, hosts, origins } = self.policy;
         let config = StreamableHttpServerConfig::default()
             .with_allowed_hosts(hosts)
             .with_allowed_origins(origins.iter().map(|origin| with_port(origin)))
             .enforce_origin_validation();
         let new_session = move || Ok(Session::new(server.clone()));
-        let service = StreamableHttpService::new(new_session, Arc::new(LocalSessionManager::default()), config);
-        let mut routes = axum::Router::new().route_service(PATH, service);
+        let sessions = Arc::new(Sessions::default());
+        let service = StreamableHttpService::new(new_session, sessions.manager.clone(), config);
+        let mut routes = axum::Router::new()
+            .route_service(PATH, service)
+            .layer(from_fn(check_message))
+            .layer(from_fn_with_state(sessions, limit_idle_sessions));
         if let Some(token) = token {
             routes = routes.layer(from_fn_with_state(Arc::from(token), require_token));
         }
@@ -82,6 +90,18 @@ fn with_port(origin: &str) -> String {
     origin.parse().ok().and_then(spelled).unwrap_or_else(|| origin.to_owned())
 }
 
+async fn check_message(request: Request, next: Next) -> Response {
+    if request.method() != Method::POST {
+        return next.run(request).await;
+    }
+    let (head, body) = request.into_parts();
+    match to_bytes(body, MAX_REQUEST_BYTES).await {
+        Ok(bytes) => next.run(Request::from_parts(head, Body::from(wire::checked::<RoleServer>(&bytes)))).await,
+        Err(_) => (StatusCode::PAYLOAD_TOO_LARGE, format!("a request may take {} MiB\n", MAX_REQUEST_BYTES >> 20))
+            .into_response(),
+    }
+}
+
 async fn require_token(State(token): State<Arc<str>>, request: Request, next: Next) -> Response {
     let credentials =
         request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
@@ -93,7 +113,7 @@ async fn require_token(State(token): State<Arc<str>>, request: Request, next: Ne
     (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], remedy).into_response()
 }
 
-/// Takes as long wherever the two differ.
+/// Compares in constant time.
 fn is_same(given: &str, token: &str) -> bool {
     let differences =
         given.bytes().zip(token.bytes()).fold(0, |differences, (a, b)| std::hint::black_box(differences | (a ^ b)));

@@ -1,28 +1,30 @@
 //! `asf serve`: the catalog, and any gateway, over stdio or HTTP.
 
 mod http;
+mod idle;
 mod session;
+mod skills;
 mod tools;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use http::{Admission, Endpoint};
-use rmcp::ServiceExt;
+pub use http::{AccessPolicy, Endpoint};
 use rmcp::service::ServerInitializeError;
+use rmcp::{RoleServer, ServiceExt};
 use session::Session;
 use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
 
 use super::gateway::Gateway;
-use super::runtime;
 use super::view::View;
+use super::{runtime, wire};
 
 const LISTING_WAIT: Duration = Duration::from_secs(1);
 
 /// Where the server gets its catalog. It asks on every request, and so follows changes.
-pub trait Supply: Send + Sync + 'static {
+pub trait ViewSource: Send + Sync + 'static {
     /// The catalog as it is now.
     fn view(&self) -> anyhow::Result<Arc<View>>;
 
@@ -32,7 +34,7 @@ pub trait Supply: Send + Sync + 'static {
 
 /// What all sessions share.
 pub struct Server {
-    supply: Arc<dyn Supply>,
+    source: Arc<dyn ViewSource>,
     gateway: Option<Gateway>,
     offers_skills: bool,
     /// Wakes whenever a client has fetched the list of tools.
@@ -43,8 +45,8 @@ pub struct Server {
 
 impl Server {
     /// A gateway with no catalog beside it has no need to offer the tools for skills.
-    pub fn new(supply: impl Supply, gateway: Option<Gateway>, offers_skills: bool) -> Self {
-        Self { supply: Arc::new(supply), gateway, offers_skills, listed: Notify::new(), is_list_ignored: false.into() }
+    pub fn new(source: impl ViewSource, gateway: Option<Gateway>, offers_skills: bool) -> Self {
+        Self { source: Arc::new(source), gateway, offers_skills, listed: Notify::new(), is_list_ignored: false.into() }
     }
 
     /// Serves on `endpoint`, else on stdio, until the client leaves or the process is told to end.
@@ -83,18 +85,19 @@ impl Server {
     }
 
     async fn view(&self) -> anyhow::Result<Arc<View>> {
-        let supply = self.supply.clone();
-        spawn_blocking(move || supply.view()).await?
+        let source = self.source.clone();
+        spawn_blocking(move || source.view()).await?
     }
 
     async fn reloaded_view(&self) -> anyhow::Result<Arc<View>> {
-        let supply = self.supply.clone();
-        spawn_blocking(move || supply.reload().and_then(|()| supply.view())).await?
+        let source = self.source.clone();
+        spawn_blocking(move || source.reload().and_then(|()| source.view())).await?
     }
 }
 
 async fn serve_stdio(server: Arc<Server>) -> anyhow::Result<()> {
-    match Session::new(server).serve(rmcp::transport::io::stdio_pipes()).await {
+    let (input, output) = rmcp::transport::io::stdio_pipes();
+    match Session::new(server).serve((wire::checked_lines::<RoleServer>(input), output)).await {
         Ok(service) => Ok(service.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.into()),

@@ -1,25 +1,29 @@
 //! Answers one client.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::ensure;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam, ContentBlock, ErrorData,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, SubscriptionFilter,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CancelledNotificationParam, ContentBlock, CustomRequest,
+    CustomResult, ErrorCode, ErrorData, GetSkillRequestParams, GetSkillResult, ListSkillsResult, ListToolsResult,
+    PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, ServerCapabilities,
+    ServerConfig, SubscriptionFilter,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{RoleServer, ServerHandler};
 use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::broadcast;
+use tokio::task::{JoinSet, spawn_blocking};
 
-use super::Server;
 use super::tools::{
     self, Arguments, CallReadOnlyTool, CallTool, GetSkill, ListTools, QuerySkills, ReadSkill, Reload, SearchTools,
     Status,
 };
+use super::{Server, skills};
 use crate::gateway::{Access, Caller, Gateway};
-use crate::view::View;
+use crate::view::{Part, View};
+use crate::wire::UNREADABLE_REQUEST;
 
 /// The skill text in one result. Hosts cut longer results, without saying where to read on.
 const BODY_BYTES: usize = 32_000;
@@ -28,6 +32,8 @@ const MAX_PAGE: usize = 200;
 pub struct Session {
     server: Arc<Server>,
     cancellations: broadcast::Sender<CancelledNotificationParam>,
+    /// Aborted when the session is dropped.
+    tasks: Mutex<JoinSet<()>>,
 }
 
 /// The outer error is a failure for the model to read; the inner one is the protocol's.
@@ -35,7 +41,7 @@ type Outcome = anyhow::Result<Result<CallToolResponse, ErrorData>>;
 
 impl Session {
     pub fn new(server: Arc<Server>) -> Self {
-        Self { server, cancellations: broadcast::Sender::new(64) }
+        Self { server, cancellations: broadcast::Sender::new(64), tasks: Mutex::default() }
     }
 
     async fn dispatch(&self, params: CallToolRequestParams, request: RequestContext<RoleServer>) -> Outcome {
@@ -55,14 +61,14 @@ impl Session {
             }
             (SearchTools::NAME, Some(gateway)) => self.search_tools(gateway, SearchTools::parse(arguments())?).await,
             (CallTool::NAME, Some(gateway)) => {
-                gateway.call(unwrapped(CallTool::parse(arguments())?, params), Access::Any, caller).await
+                gateway.call(inner_call(CallTool::parse(arguments())?, params), Access::Any, caller).await
             }
             (CallReadOnlyTool::NAME, Some(gateway)) => {
                 gateway
-                    .call(unwrapped(CallReadOnlyTool::parse(arguments())?.call, params), Access::ReadOnly, caller)
+                    .call(inner_call(CallReadOnlyTool::parse(arguments())?.0, params), Access::ReadOnly, caller)
                     .await
             }
-            (name, Some(gateway)) if gateway.fronts(name) => gateway.call(params, Access::Any, caller).await,
+            (name, Some(gateway)) if gateway.is_upstream_tool(name) => gateway.call(params, Access::Any, caller).await,
             (name, _) => Ok(Err(ErrorData::invalid_params(format!("no tool `{name}`"), None))),
         }
     }
@@ -71,9 +77,21 @@ impl Session {
         success(answer(&*self.server.view().await?, arguments)?)
     }
 
+    /// Answers a request of the skills extension. It reads whole folders, so it runs off the protocol's thread.
+    async fn with_skills<T: Send + 'static>(
+        &self,
+        answer: impl FnOnce(&View) -> T + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let answer = async {
+            let view = self.server.view().await?;
+            anyhow::Ok(spawn_blocking(move || answer(&view)).await?)
+        };
+        answer.await.map_err(|error| ErrorData::internal_error(format!("{error:#}"), None))
+    }
+
     fn status(&self, view: anyhow::Result<Arc<View>>) -> Outcome {
         let mut status = json!({"version": env!("CARGO_PKG_VERSION")});
-        status["catalog"] = view.map_or_else(|error| explained(&error), |view| json!(view.status()));
+        status["catalog"] = view.map_or_else(|error| error_json(&error), |view| json!(view.status()));
         if let Some(gateway) = &self.server.gateway {
             status["servers"] = json!(gateway.status());
         }
@@ -95,7 +113,12 @@ impl ServerHandler for Session {
         if self.server.gateway.is_some() {
             capabilities = capabilities.enable_tool_list_changed();
         }
-        ServerConfig::new(capabilities.build()).with_server_info(crate::implementation())
+        let mut capabilities = capabilities.build();
+        if self.server.offers_skills {
+            let for_skills = ServerCapabilities::builder().enable_resources().enable_skills().build();
+            (capabilities.resources, capabilities.extensions) = (for_skills.resources, for_skills.extensions);
+        }
+        ServerConfig::new(capabilities).with_server_info(crate::implementation())
     }
 
     async fn list_tools(
@@ -107,7 +130,7 @@ impl ServerHandler for Session {
         if self.server.offers_skills {
             list.extend(tools::for_skills());
         }
-        list.extend(tools::for_upkeep());
+        list.extend(tools::for_maintenance());
         if let Some(gateway) = &self.server.gateway {
             list.extend(tools::for_gateway(&gateway.server_names()));
             list.extend(gateway.listed());
@@ -121,18 +144,61 @@ impl ServerHandler for Session {
         params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let failure = |error| Ok(CallToolResult::error(vec![ContentBlock::text(explained(&error).to_string())]).into());
+        let failure =
+            |error| Ok(CallToolResult::error(vec![ContentBlock::text(error_json(&error).to_string())]).into());
         self.dispatch(params, request).await.unwrap_or_else(failure)
+    }
+
+    async fn list_skills(
+        &self,
+        page: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListSkillsResult, ErrorData> {
+        self.with_skills(move |view| skills::list(view, page.and_then(|page| page.cursor).as_deref())).await
+    }
+
+    async fn get_skill(
+        &self,
+        params: GetSkillRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetSkillResult, ErrorData> {
+        let skill = self.with_skills(move |view| skills::get(view, &params.uri)).await?;
+        skill
+            .map(GetSkillResult::new)
+            .ok_or(ErrorData::invalid_params("no such skill; skills/list gives the URIs", None))
+    }
+
+    async fn read_resource(
+        &self,
+        params: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let contents = self.with_skills(move |view| skills::read(view, &params.uri)).await?;
+        let missing = ErrorData::resource_not_found("no such file; skills/list gives the URIs", None);
+        Ok(ReadResourceResult::new(vec![contents.ok_or(missing)?]).into())
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let params = request.params.filter(|_| request.method == UNREADABLE_REQUEST);
+        let unreadable = params.and_then(|error| serde_json::from_value(error).ok());
+        Err(unreadable.unwrap_or(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None)))
     }
 
     async fn on_cancelled(&self, cancellation: CancelledNotificationParam, _: NotificationContext<RoleServer>) {
         _ = self.cancellations.send(cancellation);
     }
 
-    /// Clients that shake hands hear of changes unasked.
+    /// Before protocol 2026-07-28, every client is told of changes.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
         let Some(mut changes) = self.server.gateway.as_ref().map(Gateway::changes) else { return };
-        while changes.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
+        // Waiting here would keep the session in memory after its client has left.
+        self.tasks.lock().unwrap_or_else(PoisonError::into_inner).spawn(async move {
+            while changes.changed().await.is_ok() && context.peer.notify_tool_list_changed().await.is_ok() {}
+        });
     }
 
     fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
@@ -164,10 +230,11 @@ fn query_skills(view: &View, asked: QuerySkills) -> anyhow::Result<impl Serializ
 /// One wrong id does not cost the others their text.
 fn read_skill(view: &View, asked: ReadSkill) -> anyhow::Result<Value> {
     ensure!((1..=MAX_PAGE).contains(&asked.skill_ids.len()), "give from 1 to {MAX_PAGE} `skillIds`");
-    let (mut room, mut offset) = (BODY_BYTES, asked.offset);
+    let part = Part { file: asked.file.as_deref(), section: asked.section.as_deref() };
+    let (mut bytes_left, mut offset) = (BODY_BYTES, asked.offset);
     let (mut bodies, mut warnings) = (Vec::new(), Vec::new());
     for id in &asked.skill_ids {
-        match view.read(id, asked.section.as_deref(), std::mem::take(&mut offset), &mut room) {
+        match view.read(id, part, std::mem::take(&mut offset), &mut bytes_left) {
             Ok(body) => bodies.push(body),
             Err(error) => warnings.push(format!("{error:#}")),
         }
@@ -180,16 +247,16 @@ fn list_tools(view: &View, asked: ListTools) -> anyhow::Result<impl Serialize + 
     view.list(asked.category.as_deref(), asked.offset, asked.limit.clamp(1, MAX_PAGE))
 }
 
-fn unwrapped(call: CallTool, mut params: CallToolRequestParams) -> CallToolRequestParams {
+fn inner_call(call: CallTool, mut params: CallToolRequestParams) -> CallToolRequestParams {
     (params.name, params.arguments) = (call.name.into(), Some(call.arguments.unwrap_or_default()));
     params
 }
 
-/// One text item of JSON, inside whose strings no skill can forge an entry.
+/// One text item of JSON. A skill's text stays inside a string, so it cannot forge an entry.
 fn success(value: impl Serialize) -> Outcome {
     Ok(Ok(CallToolResult::success(vec![ContentBlock::text(serde_json::to_string(&value)?)]).into()))
 }
 
-fn explained(error: &anyhow::Error) -> Value {
+fn error_json(error: &anyhow::Error) -> Value {
     json!({"error": format!("{error:#}")})
 }

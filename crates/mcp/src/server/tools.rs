@@ -39,14 +39,14 @@ pub struct QuerySkills {
     pub include_bodies: bool,
 }
 
-/// Describe one skill: its sections, inputs and outputs, links and prerequisites.
+/// Describe one skill: its sections, other files, inputs and outputs, links and prerequisites.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GetSkill {
     pub skill_id: String,
 }
 
-/// Read the instructions of skills, whole or one section. A text that was cut gives its `next` offset.
+/// Read the instructions of skills, whole or one section, or another of their files. A text that was cut gives its `next` offset.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ReadSkill {
@@ -54,6 +54,8 @@ pub struct ReadSkill {
     pub skill_ids: Vec<String>,
     /// A heading that get_skill gave.
     pub section: Option<String>,
+    /// One of the `files` that get_skill gave.
+    pub file: Option<String>,
     /// Where to go on reading the first skill.
     #[serde(default)]
     pub offset: usize,
@@ -90,6 +92,7 @@ pub struct SearchTools {
 
 /// Call a tool that search_tools found and that is missing from your tool list. It may change things.
 #[derive(Deserialize, JsonSchema)]
+#[schemars(inline)]
 pub struct CallTool {
     pub name: String,
     /// As the tool's inputSchema describes them.
@@ -98,10 +101,7 @@ pub struct CallTool {
 
 /// Call a tool that search_tools marked read_only and that is missing from your tool list.
 #[derive(Deserialize, JsonSchema)]
-pub struct CallReadOnlyTool {
-    #[serde(flatten)]
-    pub call: CallTool,
-}
+pub struct CallReadOnlyTool(pub CallTool);
 
 macro_rules! names {
     ($($arguments:ty: $name:literal,)*) => {
@@ -127,7 +127,7 @@ pub fn for_skills() -> [Tool; 4] {
     [tool::<QuerySkills>(), tool::<GetSkill>(), tool::<ReadSkill>(), tool::<ListTools>()].map(|it| it.annotate(local()))
 }
 
-pub fn for_upkeep() -> [Tool; 2] {
+pub fn for_maintenance() -> [Tool; 2] {
     let rewrites_the_index = local().read_only(false).destructive(false).idempotent(true);
     [tool::<Status>().annotate(local()), tool::<Reload>().annotate(rewrites_the_index)]
 }

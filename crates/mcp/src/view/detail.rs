@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{View, body, listing};
+use crate::skill_files::MAX_FILES;
 
 #[derive(Serialize)]
 pub struct Detail {
@@ -20,8 +21,10 @@ pub struct Detail {
     pub server: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub manual_only: bool,
-    /// Each heading behind the `#`s of its level.
+    /// Each heading, after the `#`s of its level.
     pub sections: Vec<String>,
+    /// The other files in its folder.
+    pub files: Vec<String>,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     #[serde(rename = "inputSchema", skip_serializing_if = "Option::is_none")]
@@ -52,7 +55,8 @@ impl View {
         let text = text.map_err(|error| warnings.push(format!("{error:#}"))).unwrap_or_default();
         let sections =
             body::headings(&text).iter().map(|it| format!("{} {}", "#".repeat(it.level), it.title)).collect();
-        let prerequisites = self.chain(skill.id(), &mut warnings);
+        let files = self.other_files(&skill, &mut warnings);
+        let prerequisites = self.prerequisites(skill.id(), &mut warnings);
         let (links, path, manifest) = (self.neighbours(&skill), self.reported(&skill.path), skill.manifest);
         Ok(Detail {
             category: listing::category_of(&manifest),
@@ -64,6 +68,7 @@ impl View {
             server: manifest.server,
             manual_only: manifest.manual_only,
             sections,
+            files,
             inputs: manifest.capability.inputs,
             outputs: manifest.capability.outputs,
             input_schema: manifest.input_schema,
@@ -71,6 +76,16 @@ impl View {
             prerequisites,
             warnings,
         })
+    }
+
+    fn other_files(&self, skill: &Skill, warnings: &mut Vec<String>) -> Vec<String> {
+        let Some(folder) = self.folder(skill) else { return Vec::new() };
+        let mut others = folder.files().filter(|file| skill.path.file_name() != Some(file.as_ref()));
+        let listed = others.by_ref().take(MAX_FILES).collect();
+        if others.next().is_some() {
+            warnings.push(format!("{} has more files than the {MAX_FILES} that are listed", skill.id()));
+        }
+        listed
     }
 
     fn neighbours(&self, skill: &Skill) -> Vec<Neighbour> {
@@ -93,8 +108,8 @@ impl View {
         neighbours.collect()
     }
 
-    /// Depth first with a stack of its own, as a chain may be thousands long.
-    fn chain(&self, id: &str, warnings: &mut Vec<String>) -> Vec<String> {
+    /// Depth first without recursion, since a chain may be thousands long.
+    fn prerequisites(&self, id: &str, warnings: &mut Vec<String>) -> Vec<String> {
         let mut chain = Vec::new();
         let (mut seen, mut done) = (HashSet::from_iter([id]), HashSet::default());
         let mut stack = vec![(id, self.router.prerequisites(id))];

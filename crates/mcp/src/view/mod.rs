@@ -1,19 +1,19 @@
-//! What a model or a person sees of a catalog, from little to much. Serialized, each view is both the
-//! result of an MCP tool and the `--json` of a command.
+//! The views of a catalog that a model or a person can ask for. As JSON, each is both the result of an MCP tool
+//! and the `--json` output of a command.
 
 mod body;
 mod detail;
 mod listing;
 mod roots;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use asf_core::catalog::{Skill, Source};
+use asf_core::catalog::{Format, Skill, Source};
 use asf_core::route::{Answer, Query, Router};
 use asf_core::text::{one_line, shorten};
 use asf_hosts::store::Settings;
-pub use body::Body;
+pub use body::{Body, Part};
 pub use detail::Detail;
 pub use roots::Root;
 use serde::Serialize;
@@ -60,17 +60,17 @@ impl View {
         self.settings.search(task)
     }
 
-    /// With `body_bytes`, the bodies too, in running order and in that many bytes all told.
+    /// With `body_bytes`, the bodies too, in running order and cut to that many bytes in total.
     pub fn search(&self, query: Query<'_>, body_bytes: Option<usize>) -> Search {
         let mut answer = self.router.find(query);
         for entry in &mut answer.bundle {
             entry.path = self.reported(entry.path.as_ref());
         }
         let mut bodies = Vec::new();
-        if let Some(mut room) = body_bytes {
+        if let Some(mut bytes_left) = body_bytes {
             let is_usable = |id| answer.bundle.iter().any(|entry| entry.id == id && entry.caveat.is_none());
             for id in answer.plan.iter().map(|step| step.id.as_str()).filter(|&id| is_usable(id)) {
-                match self.read(id, None, 0, &mut room) {
+                match self.read(id, Part::default(), 0, &mut bytes_left) {
                     Ok(body) => bodies.push(body),
                     Err(error) => answer.warnings.push(format!("{error:#}")),
                 }
@@ -90,6 +90,17 @@ impl View {
                 .map(|skipped| format!("{}: {}", self.reported(&skipped.path), one_line(&skipped.detail)))
                 .collect(),
         }
+    }
+
+    /// The ids of the skills that have a folder of their own.
+    pub(crate) fn folder_ids(&self) -> Vec<String> {
+        self.router.skills().filter(|skill| skill.format == Format::Folder).map(|skill| skill.manifest.id).collect()
+    }
+
+    /// The SKILL.md of the skill with exactly this id.
+    pub(crate) fn skill_file(&self, id: &str) -> Option<PathBuf> {
+        let skill = self.router.skill(id).filter(|skill| skill.id() == id && skill.format == Format::Folder)?;
+        Some(self.local_path(&skill.path))
     }
 
     /// A name is only ever looked up in the index, never taken for a path.

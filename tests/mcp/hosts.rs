@@ -1,0 +1,83 @@
+//! A server is started only if its host would start it, and with the environment that its host would give it.
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, run};
+
+/// Writes its environment to the file `$0`, and ends.
+const RECORD: &str = "env > \"$HOME/$0\"";
+
+fn server(name: &str) -> Value {
+    json!({"command": "/bin/sh", "args": ["-c", RECORD, name]})
+}
+
+fn ingest(home: &Home, file: &str) {
+    let variables = [
+        ("LANG", "C"),
+        ("EDITOR", "vi"),
+        ("FORGE_API_KEY", "made-up"),
+        ("NAMED_TOKEN", "made-up"),
+        ("MIRROR", "https://me:made-up@mirror.invalid"),
+    ];
+    // No server answers, so the command fails.
+    run(home.command(&["ingest", "--mcp", file]).envs(variables), b"").exits(1).says("no server gave");
+}
+
+#[test]
+fn a_project_server_that_the_user_rejected_in_claude_code_is_not_started() {
+    let rejected = json!({"disabledMcpjsonServers": ["no"]});
+    let command_line = json!(["/bin/sh", "-c", RECORD, "no"]);
+    let cases = [
+        ("app/.claude/settings.local.json", rejected.clone()),
+        ("app/.claude/settings.json", rejected.clone()),
+        (".claude/settings.json", rejected.clone()),
+        (".claude.json", json!({"projects": {"PROJECT": rejected}})),
+        (".claude.json", json!({"projects": {"PROJECT": {"disabledMcpServers": ["no"]}}})),
+        (".claude/settings.json", json!({"deniedMcpServers": [{"serverName": "no"}]})),
+        (".claude/settings.json", json!({"deniedMcpServers": [{"serverCommand": command_line}]})),
+        (".claude/settings.json", json!({"allowedMcpServers": [{"serverName": "yes"}]})),
+    ];
+    for (file, settings) in cases {
+        let home = Home::new();
+        home.write("app/.mcp.json", json!({"mcpServers": {"yes": server("yes"), "no": server("no")}}).to_string());
+        let project = home.path("app").canonicalize().unwrap();
+        home.write(file, settings.to_string().replace("PROJECT", project.to_str().unwrap()));
+        ingest(&home, "app/.mcp.json");
+        assert_eq!(["yes", "no"].map(|name| home.path(name).exists()), [true, false], "{file}: {settings}");
+    }
+}
+
+#[test]
+fn claude_codes_rules_match_a_remote_server_by_its_url() {
+    let home = Home::new();
+    let servers = json!({"denied": {"url": "ftp://a.corp.invalid/mcp"}, "other": {"url": "ftp://corp.invalid/mcp"}});
+    home.write(".claude.json", json!({"mcpServers": servers}).to_string());
+    home.write(".claude/settings.json", r#"{"deniedMcpServers": [{"serverUrl": "*://*.corp.invalid/*"}]}"#);
+    let run = home.asf(&["ingest", "--mcp", ".claude.json"]).says("`other`");
+    assert!(!run.stderr.contains("`denied`"), "{run:?}");
+}
+
+#[test]
+fn a_server_gets_the_environment_that_its_host_would_give_it() {
+    let mut entry = server("seen");
+    entry["env"] = json!({"OWN": "1"});
+    let json = json!({"mcpServers": {"a": entry}}).to_string();
+    let toml = format!(
+        "[mcp_servers.a]\ncommand = '/bin/sh'\nargs = ['-c', '{RECORD}', 'seen']\nenv = {{ OWN = '1' }}\n\
+         env_vars = ['NAMED_TOKEN']\n"
+    );
+    let all = ["EDITOR", "FORGE_API_KEY", "LANG", "MIRROR", "NAMED_TOKEN", "OWN"];
+    let cases = [
+        (".codex/config.toml", &toml, &["LANG", "NAMED_TOKEN", "OWN"][..]),
+        (".gemini/settings.json", &json, &["EDITOR", "LANG", "OWN"]),
+        (".claude.json", &json, &all),
+    ];
+    for (file, text, expected) in cases {
+        let home = Home::new();
+        home.write(file, text);
+        ingest(&home, file);
+        let seen = home.read("seen");
+        let is_seen = |name: &&str| seen.lines().any(|line| line.starts_with(&format!("{name}=")));
+        assert_eq!(all.into_iter().filter(is_seen).collect::<Vec<_>>(), expected, "{file}");
+    }
+}
