@@ -1,10 +1,13 @@
-//! Compiles the background word counts into an fst, so that no process parses them at run time.
+//! Compiles the background word counts into an fst, so that no process parses them at run time, and stamps the indexer.
 
 use std::error::Error;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::hash::{DefaultHasher, Hasher};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 const COUNTS: &str = "data/word-counts.tsv";
+/// Everything that decides which index a file gives.
+const INDEXER: [&str; 5] = ["data", "src/catalog", "src/index", "src/text", "src/tuning.rs"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
@@ -17,5 +20,22 @@ fn main() -> Result<(), Box<dyn Error>> {
         map.insert(term, u64::from(summaries.parse::<u16>()?) << 16 | u64::from(texts.parse::<u16>()?))?;
     }
     fs::write(out.join("word-counts.fst"), map.into_inner()?)?;
+
+    let mut hasher = DefaultHasher::new();
+    for path in INDEXER {
+        println!("cargo::rerun-if-changed={path}");
+        hash_files(path.as_ref(), &mut hasher)?;
+    }
+    fs::write(out.join("indexer-stamp.rs"), format!("{}", hasher.finish() as u32))?;
     Ok(())
+}
+
+fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        hasher.write(&fs::read(path)?);
+        return Ok(());
+    }
+    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    entries.sort();
+    entries.iter().try_for_each(|entry| hash_files(entry, hasher))
 }

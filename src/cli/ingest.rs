@@ -52,7 +52,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Someone who has only ever named sources of their own for another folder wants those again.
     let takes_all = is_bare && (remembered.is_empty() || general::is_own_folder(&dir));
     let hosts = if takes_all { Hosts::All } else { Hosts::Among(&remembered) };
-    let kept = general::users_among(&remembered);
+    let kept = general::added_among(&remembered);
     let index =
         build_with_progress(&general::recipe(&dir, given.into_iter().chain(kept).chain(added).collect(), hosts))?;
 
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     problems.iter().for_each(warn);
     let now = index.meta().sources;
     for source in
-        earlier.iter().filter(|source| store::is_users(source) && !now.iter().any(|kept| kept.path == source.path))
+        earlier.iter().filter(|source| store::added_by_user(source) && !now.iter().any(|kept| kept.path == source.path))
     {
         message(format_args!("note: {} is no longer a source; `--add` brings it back", source.path.display()));
     }

@@ -7,7 +7,7 @@ use asf_core::catalog::decode;
 use asf_core::catalog::fields::get;
 use asf_core::catalog::json::parse_line;
 use asf_core::export::ToolFormat;
-use asf_core::route::{Answer, Query, Router, Sensitivity};
+use asf_core::route::{Answer, Query, Sensitivity};
 use asf_hosts::store::{Routing, Settings};
 use serde_json::Value;
 
@@ -53,10 +53,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Routing { router, view } = args.catalog.routing()?;
-    let settings = args.over(view.settings);
-    let Some(task) = &args.task else { return batch(&args, &router, &settings) };
-    let answer = router.find(args.query(&settings, task));
+    let routing = args.catalog.routing()?;
+    let (router, settings) = (&routing.router, args.over(routing.view.settings.clone()));
+    let Some(task) = &args.task else { return batch(&args, &routing, &settings) };
+    let answer = routing.answer(args.query(&settings, task));
     let mut out = stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&answer)?)?;
@@ -74,13 +74,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 }
 
 /// A line that cannot be read gets an empty answer with an `error`, so that answers stay in step.
-fn batch(args: &Args, router: &Router, settings: &Settings) -> anyhow::Result<ExitCode> {
+fn batch(args: &Args, routing: &Routing, settings: &Settings) -> anyhow::Result<ExitCode> {
     let mut code = ExitCode::SUCCESS;
     let mut out = stdout().lock();
     for (number, line) in (1..).zip(decode::lines(stdin().lock())) {
         let row = parse_line(&line?);
         match row.as_ref().ok().and_then(|row| get(row.as_object()?, "query")?.as_str()) {
-            Some(task) => writeln!(out, "{}", serde_json::to_string(&router.find(args.query(settings, task)))?)?,
+            Some(task) => writeln!(out, "{}", serde_json::to_string(&routing.answer(args.query(settings, task)))?)?,
             None if row.as_ref().is_ok_and(Value::is_null) => {}
             None => {
                 let error = format!("line {number} of stdin is not a JSON object with a \"query\" string");

@@ -16,6 +16,7 @@ mod install;
 mod predecessor;
 mod real;
 mod round_trip;
+mod sources;
 #[path = "../support/mod.rs"]
 mod support;
 mod user;

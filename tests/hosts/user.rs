@@ -117,11 +117,11 @@ impl User {
         all
     }
 
-    /// The files of this name under asf's folder.
+    /// The files of this name under asf's folder, other than the index of a host's bundled skills.
     pub fn stored(&self, name: &str) -> Vec<PathBuf> {
         let mut all = BTreeMap::new();
         walk(&self.path(".asf"), &mut all);
-        all.into_keys().filter(|path| path.ends_with(name)).collect()
+        all.into_keys().filter(|path| path.ends_with(name) && !path.ends_with("bundled/index.asf")).collect()
     }
 }
 

@@ -12,8 +12,6 @@ use super::places::Places;
 use super::{Host, Saving, sync};
 use crate::store::{self, Conversation, Mark, Routing};
 
-/// How often a bundle is routed again without the skills that turned out to be deleted.
-const REROUTES: usize = 3;
 /// Besides descriptions, a hint spends about this on its opening and on how to load the best match.
 const OVERHEAD_CHARS: usize = 400;
 
@@ -154,20 +152,9 @@ pub fn is_disabled() -> bool {
     std::env::var_os("ASF_DISABLE").is_some_and(|value| !value.is_empty() && value != "0")
 }
 
-/// What a hook has to say about `task`, if anything. A skill that was deleted since the last sync is left out.
+/// What a hook has to say about `task`, if anything.
 pub fn route(routing: &Routing, task: &str) -> Option<Answer> {
-    let mut settings = std::borrow::Cow::Borrowed(&routing.view.settings);
-    for _ in 0..=REROUTES {
-        let answer = routing.router.find(settings.prompt(task));
-        let is_gone =
-            |entry: &&Entry| entry.caveat.is_none() && !entry.path.is_empty() && !Path::new(&entry.path).exists();
-        let gone: Vec<String> = answer.bundle.iter().filter(is_gone).map(|entry| entry.id.clone()).collect();
-        if gone.is_empty() {
-            return (!answer.bundle.is_empty()).then_some(answer);
-        }
-        settings.to_mut().mute.extend(gone);
-    }
-    None
+    Some(routing.answer(routing.view.settings.prompt(task))).filter(|answer| !answer.bundle.is_empty())
 }
 
 /// The access of every host that can read any file.

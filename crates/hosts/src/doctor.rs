@@ -89,7 +89,7 @@ fn own_checks(dir: &Path) -> Vec<Check> {
     checks.extend(is_disabled().then(|| Check::problem("ASF_DISABLE is set, so every hook is silent", "unset it")));
     let opened = Index::open(dir);
     let sources = store::remembered_sources(dir, &opened);
-    let gone = sources.iter().filter(|source| store::is_users(source) && !source.path.exists());
+    let gone = sources.iter().filter(|source| store::added_by_user(source) && !source.path.exists());
     checks.extend(gone.map(|source| {
         Check::problem(
             format!("the source {} is gone", source.path.display()),
@@ -137,8 +137,10 @@ fn host_checks(
         ));
     }
     checks.extend(Index::open(&cache).map(|index| index_check(&index, &cache)));
-    let unsaved = problems.iter().filter(|problem| problem.starts_with(&*store::cache_dir(dir).to_string_lossy()));
-    checks.extend(unsaved.map(|problem| Check::problem(problem, "make that folder writable, or set ASF_INDEX_DIR")));
+    let unsaved = problems.iter().filter(|problem| matches!(problem, store::Problem::Unsaved(_)));
+    checks.extend(
+        unsaved.map(|problem| Check::problem(problem.to_string(), "make that folder writable, or set ASF_INDEX_DIR")),
+    );
     checks.extend(catalog_checks(host, &routing));
     for record in records {
         match record {

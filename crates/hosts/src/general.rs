@@ -1,4 +1,7 @@
-//! The catalog of the commands that no host calls: asf's own index, with the project's skills laid over it.
+//! The catalog of a command that names no host.
+//!
+//! With asf installed in exactly one host, that is what its hook routes over. Otherwise it is asf's own index, which
+//! takes in several hosts' folders, with the project's skills laid over it. An index in another folder stands alone.
 
 use std::env;
 use std::path::Path;
@@ -10,13 +13,11 @@ use asf_core::index::Index;
 use asf_core::route::Router;
 
 use super::install::Record;
-use super::places::Places;
-use super::sync::{Synced, is_projects, project_dir, remove_old_projects};
+use super::places::{Places, Survey};
+use super::resolver::{Resolver, Synced};
+use super::sync::{self, Saving, project_dir, remove_old_projects};
 use super::{HOSTS, Host};
-use crate::store::{self, Config, Recipe, Routing, Shelf, View};
-
-const NO_SKILLS: &str = "no skills in the folders of Claude Code, Gemini CLI, Codex or Cursor; \
-    run `asf ingest --sources PATH` to index yours";
+use crate::store::{self, Kind, Problem, Recipe, Routing, SkillRoot, View};
 
 /// The hosts whose folders an index takes in.
 #[derive(Clone, Copy)]
@@ -27,92 +28,98 @@ pub enum Hosts<'a> {
 }
 
 /// The recipe for the index in `dir`. Only the one in asf's own folder follows the config and the installs.
-pub fn recipe(dir: &Path, users: Vec<Source>, hosts: Hosts<'_>) -> Recipe<'static> {
+pub fn recipe(dir: &Path, added: Vec<Source>, hosts: Hosts<'_>) -> Recipe<'static> {
     if is_own_folder(dir) {
-        let config = Config::of_user(dir);
-        let folders = chosen(hosts).flat_map(|(host, places)| host.survey(&places.without_project()).user);
-        let shelves =
-            folders.chain(users.into_iter().map(Shelf::from)).chain(config.sources.iter().map(Shelf::from)).collect();
-        return Recipe { shelves, ..Recipe::default() };
+        return Resolver::new(surveys(hosts), dir, None).user_recipe(added);
     }
     let folders: Vec<Source> = match hosts {
         Hosts::All => {
-            let surveys = chosen(hosts).map(|(host, places)| host.survey(&places));
-            surveys.flat_map(|survey| [survey.user, survey.project]).flatten().map(|shelf| shelf.source).collect()
+            let roots = surveys(hosts).into_iter().flat_map(|survey| [survey.user, survey.project]).flatten();
+            roots.filter(|root| root.kind == Kind::Skill).map(|root| root.source).collect()
         }
-        Hosts::Among(sources) => sources.iter().filter(|source| !store::is_users(source)).cloned().collect(),
+        Hosts::Among(sources) => sources.iter().filter(|source| !store::added_by_user(source)).cloned().collect(),
     };
-    Recipe::plain(folders.into_iter().chain(users))
+    Recipe::plain(folders.into_iter().chain(added))
 }
 
-/// The index in `dir`, rebuilt if need be. If asf's own folder has none yet, the hosts' skills make one.
+/// The catalog of `dir`, rebuilt if need be. If asf's own folder has no index yet, the hosts' skills make one.
 pub fn open(dir: &Path) -> anyhow::Result<Synced> {
     let opened = Index::open(dir);
     let remembered = store::remembered_sources(dir, &opened);
+    let added = added_among(&remembered);
+    // An index from another machine can only be used as it is.
+    if let Some((host, places)) = sole_host(dir).filter(|_| added.is_empty() || added.iter().any(|it| it.path.exists()))
+    {
+        let mut synced = sync::sync(host, &places, dir, Saving::ToDisk)?;
+        let missing = added.into_iter().filter(|source| !source.path.exists());
+        synced.problems.extend(missing.map(|source| Problem::Stale(Error::MissingSource { path: source.path })));
+        ensure_skills(&synced.routing.router)?;
+        return Ok(synced);
+    }
     let is_first = remembered.is_empty() && is_own_folder(dir) && matches!(opened, Err(Error::NoIndex { .. }));
-    let hosts = if is_first { Hosts::All } else { Hosts::Among(&remembered) };
+    let needs_host_skills = is_first || !remembered.is_empty() && added.is_empty();
     let mut problems = Vec::new();
-    let index = if remembered.is_empty() && !is_first {
+    let index = if is_first {
+        store::refresh(dir, opened, &recipe(dir, added, Hosts::All), &mut problems)?
+    } else if remembered.is_empty() {
         opened?
+    } else if is_own_folder(dir) {
+        store::refresh(dir, opened, &recipe(dir, added, Hosts::Among(&remembered)), &mut problems)?
     } else {
-        let recipe = if is_own_folder(dir) {
-            recipe(dir, users_among(&remembered), hosts)
-        } else {
-            Recipe::plain(remembered.iter().cloned())
-        };
-        store::refresh(dir, opened, &recipe, &mut |error| {
-            problems.push(format!("the index may be out of date: {error}"))
-        })?
+        store::refresh(dir, opened, &Recipe::plain(remembered), &mut problems)?
     };
     let mut synced = with_project(dir, index)?;
-    if is_first || !remembered.is_empty() && !remembered.iter().any(store::is_users) {
+    if needs_host_skills {
         ensure_skills(&synced.routing.router)?;
     }
     synced.problems.append(&mut problems);
     Ok(synced)
 }
 
-/// Builds the index in `dir` again from its sources, even if they look unchanged.
+/// Builds the catalog of `dir` again from its sources, even if they look unchanged.
 pub fn rebuild(dir: &Path) -> anyhow::Result<()> {
+    if let Some((host, places)) = sole_host(dir) {
+        return sync::rebuild(host, &places, dir);
+    }
     let remembered = store::remembered_sources(dir, &Index::open(dir));
     if !remembered.is_empty() {
-        let recipe = recipe(dir, users_among(&remembered), Hosts::Among(&remembered));
+        let recipe = recipe(dir, added_among(&remembered), Hosts::Among(&remembered));
         store::save(&recipe.build(recipe.scan()?, &|| ())?, dir)?;
     }
     Ok(())
 }
 
-/// `index` under the config and the skills of the working directory, if `dir` is asf's own folder.
+/// `index` under the config, the hosts' settings and the skills of the working directory, if `dir` is asf's own folder.
 pub fn with_project(dir: &Path, index: Index) -> anyhow::Result<Synced> {
     let Some(project) = env::current_dir().ok().filter(|_| is_own_folder(dir)) else {
-        return Ok(Synced {
-            routing: Routing { router: Router::new(index), view: View::default() },
-            problems: Vec::new(),
-        });
+        let routing = Routing { router: Router::new(index), view: View::default() };
+        return Ok(Synced { routing, problems: Vec::new() });
     };
-    let Config { settings, project_sources, mut problems, .. } = Config::of_user(dir).in_project(&project);
     let sources = index.meta().sources;
-    let users: Vec<Shelf> = sources.iter().cloned().map(Shelf::from).collect();
-    let folders = chosen(Hosts::Among(&sources)).flat_map(|(host, places)| host.survey(&places).project);
-    let shelves =
-        folders.chain(project_sources.iter().map(Shelf::from)).filter(|shelf| is_projects(shelf, &users)).collect();
-    let recipe = Recipe { shelves, over: Some(&index), ..Recipe::default() };
-    let mut layers = Vec::new();
-    if !recipe.shelves.is_empty() {
+    let resolver = Resolver::new(surveys(Hosts::Among(&sources)), dir, Some(&project));
+    let user_recipe = resolver.user_recipe(added_among(&sources));
+    let project_recipe = resolver.project_recipe(&index);
+    let (mut layers, mut problems) = (Vec::new(), Vec::new());
+    if let Some(recipe) = &project_recipe {
         remove_old_projects(&store::cache_dir(dir));
         let cache = project_dir(&store::cache_dir(dir), &project);
-        layers
-            .push(store::refresh(&cache, Index::open(&cache), &recipe, &mut |error| problems.push(error.to_string()))?);
+        layers.push(store::refresh(&cache, Index::open(&cache), recipe, &mut problems)?);
     }
-    layers.push(index);
-    let router = Router::layered(layers);
-    let view = View { settings: settings.resolved(&router), ..View::default() };
-    Ok(Synced { routing: Routing { router, view }, problems })
+    layers.push(index.clone());
+    let roots = project_recipe.iter().chain([&user_recipe]).flat_map(|recipe| &recipe.roots);
+    let mut synced = resolver.finish(layers, None, roots);
+    synced.problems.append(&mut problems);
+    Ok(synced)
 }
 
 pub fn ensure_skills(router: &Router) -> anyhow::Result<()> {
     if router.layers().all(Index::is_empty) {
-        bail!(NO_SKILLS);
+        let titles = HOSTS.map(Host::title);
+        let (last, others) = titles.split_last().expect("there are hosts");
+        bail!(
+            "no skills in the folders of {} or {last}; run `asf ingest --sources PATH` to index yours",
+            others.join(", ")
+        );
     }
     Ok(())
 }
@@ -124,23 +131,33 @@ pub fn is_own_folder(dir: &Path) -> bool {
 
 /// The hosts that asf is installed in, for the user or for the working directory.
 pub fn installed() -> impl Iterator<Item = (&'static dyn Host, Places)> {
-    chosen(Hosts::Among(&[]))
+    everywhere().filter(|(_, places)| Record::in_force(places).is_some())
+}
+
+/// The host whose hook answers for `dir`, if that is asf's own folder and asf is installed in no other.
+pub fn sole_host(dir: &Path) -> Option<(&'static dyn Host, Places)> {
+    let mut hosts = installed().filter(|_| is_own_folder(dir));
+    hosts.next().filter(|_| hosts.next().is_none())
 }
 
 /// The sources that the user named.
-pub fn users_among(sources: &[Source]) -> Vec<Source> {
-    sources.iter().filter(|source| store::is_users(source)).cloned().collect()
+pub fn added_among(sources: &[Source]) -> Vec<Source> {
+    sources.iter().filter(|source| store::added_by_user(source)).cloned().collect()
 }
 
-fn chosen(hosts: Hosts<'_>) -> impl Iterator<Item = (&'static dyn Host, Places)> {
-    let is_chosen = move |(host, places): &(&dyn Host, Places)| match hosts {
-        Hosts::All => true,
-        Hosts::Among(sources) => {
+fn everywhere() -> impl Iterator<Item = (&'static dyn Host, Places)> {
+    HOSTS.into_iter().filter_map(|host| Some((host, Places::here(host).ok()?)))
+}
+
+fn surveys(hosts: Hosts<'_>) -> Vec<Survey> {
+    let survey = |(host, places): (&dyn Host, Places)| match hosts {
+        Hosts::Among(sources) if Record::in_force(&places).is_none() => {
             let is_remembered =
-                |shelf: &Shelf| shelf.source.path.starts_with(&places.config) && sources.contains(&shelf.source);
-            Record::in_force(places).is_some()
-                || !sources.is_empty() && host.survey(&places.without_project()).user.iter().any(is_remembered)
+                |root: &SkillRoot| root.source.path.starts_with(&places.config) && sources.contains(&root.source);
+            let may_be_among = sources.iter().any(|source| source.path.starts_with(&places.config));
+            may_be_among.then(|| host.survey(&places)).filter(|survey| survey.user.iter().any(is_remembered))
         }
+        _ => Some(host.survey(&places)),
     };
-    HOSTS.into_iter().filter_map(|host| Some((host, Places::here(host).ok()?))).filter(is_chosen)
+    everywhere().filter_map(survey).collect()
 }

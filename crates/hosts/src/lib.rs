@@ -24,7 +24,10 @@ pub mod hook;
 pub mod install;
 mod lookup;
 pub mod mcp;
+mod off;
 mod places;
+mod project;
+mod resolver;
 pub mod stack;
 pub mod store;
 mod sync;
@@ -35,8 +38,9 @@ use asf_core::route::Router;
 pub use call::{Call, is_disabled};
 pub use event::Event;
 pub use places::{Places, Survey};
+pub use resolver::Synced;
 use serde_json::Value;
-pub use sync::{Saving, Synced, remove_views, sync};
+pub use sync::{Saving, remove_views, sync};
 
 use self::install::Installer;
 
@@ -55,6 +59,11 @@ pub trait Host: Installer + Sync {
 
     /// Where it finds skills, and which of them the user has turned off.
     fn survey(&self, places: &Places) -> Survey;
+
+    /// The skills that ship inside it and have no file, as [`store::bundled::build`] takes them.
+    fn bundled_skills(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The folder that holds its transcripts, at any depth, if asf can read them.
     fn transcripts(&self, _places: &Places) -> Option<PathBuf> {

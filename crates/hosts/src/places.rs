@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::Host;
-use crate::store::{Clash, Shelf, cache_dir, stable_hash};
+pub use super::off::Off;
+use crate::store::{Clash, SkillRoot, cache_dir, stable_hash};
 
 /// Where one host runs.
 #[derive(Debug, Clone)]
@@ -22,29 +23,15 @@ pub struct Places {
 #[derive(Debug, Default)]
 pub struct Survey {
     /// Strongest first.
-    pub user: Vec<Shelf>,
+    pub user: Vec<SkillRoot>,
     /// Strongest first.
-    pub project: Vec<Shelf>,
+    pub project: Vec<SkillRoot>,
     pub clash: Clash,
     pub off: Vec<Off>,
     /// Whether the host distrusts the project, so that no source in it may be read.
     pub is_untrusted: bool,
     /// Whether the host passes over a SKILL.md whose frontmatter has no name or no description.
     pub needs_both_keys: bool,
-}
-
-/// Skills that the user has turned off in the host.
-#[derive(Debug)]
-pub enum Off {
-    Name(String),
-    /// Those of the host with this `name` in their frontmatter.
-    Namesakes(String),
-    /// Those of the host whose file passes this test.
-    Where(fn(&Path) -> bool),
-    /// Those of the host whose ids start so.
-    Prefix(String),
-    /// Those in this file or folder.
-    Path(PathBuf),
 }
 
 impl Places {

@@ -7,77 +7,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use asf_core::catalog::Source;
-use asf_core::error::Error;
 use asf_core::index::Index;
 use asf_core::route::Router;
 
 use super::Host;
 use super::install::Record;
 use super::lookup::subfolders;
-use super::places::{Off, Places, Survey, path_key};
-use crate::store::{self, Config, Recipe, Routing, Shelf, View};
+use super::places::{Places, path_key};
+use super::resolver::{Resolver, Synced};
+use crate::store::{self, Problem, Recipe, Routing, View, bundled};
 
+const BUNDLED: &str = "bundled";
 const PROJECTS: &str = "projects";
 const PROJECTS_KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
-
-/// What a hook would route over, and what went wrong on the way without stopping it.
-pub struct Synced {
-    pub routing: Routing,
-    pub problems: Vec<String>,
-}
-
-/// `dir` is asf's folder.
-pub fn sync(host: &dyn Host, places: &Places, dir: &Path, saving: Saving) -> anyhow::Result<Synced> {
-    let cache = places.cache(host, dir);
-    let mut troubles = Vec::new();
-    let mut refresh = |dir: &Path, recipe: &Recipe<'_>| match saving {
-        Saving::ToDisk => store::refresh(dir, Index::open(dir), recipe, &mut |error| troubles.push(error)),
-        Saving::Nothing => recipe.build(recipe.scan()?, &|| ()),
-    };
-    let (mut config, everywhere) = (Config::of_user(dir), places.without_project());
-    let mut survey = host.survey(&everywhere);
-
-    let own = Index::open(dir);
-    let remembered = store::remembered_sources(dir, &own);
-    let own = own.ok().filter(|_| remembered.is_empty());
-    let users = remembered.into_iter().filter(store::is_users).map(|source| Source { optional: true, ..source });
-    let shelves = survey
-        .user
-        .iter()
-        .cloned()
-        .chain(users.map(Shelf::from))
-        .chain(config.sources.iter().map(Shelf::from))
-        .collect();
-    let recipe = Recipe { shelves, clash: survey.clash, ..Recipe::default() };
-    let user_index = refresh(&cache, &recipe)?;
-    let mut layers: Vec<Index> = [user_index.clone()].into_iter().chain(own.clone()).collect();
-    let mut views = vec![(cache.clone(), view(host, &everywhere, &survey, &config, &layers, own.is_some()))];
-
-    if let Some(project) = &places.project {
-        (survey, config) = (host.survey(places), config.in_project(project));
-        let trusted = config.project_sources.iter().filter(|source| source.package.is_some() || !survey.is_untrusted);
-        let shelves = survey
-            .project
-            .iter()
-            .cloned()
-            .chain(trusted.map(Shelf::from))
-            .filter(|shelf| is_projects(shelf, &survey.user));
-        let recipe = Recipe { shelves: shelves.collect(), over: Some(&user_index), ..recipe };
-        let project_dir = project_dir(&cache, project);
-        if !recipe.shelves.is_empty() {
-            layers.insert(0, refresh(&project_dir, &recipe)?);
-        }
-        let view = view(host, places, &survey, &config, &layers, own.is_some());
-        views.push((project_dir, View { has_project_index: !recipe.shelves.is_empty(), ..view }));
-    }
-    if saving == Saving::ToDisk {
-        troubles.extend(views.iter().filter_map(|(dir, view)| view.save(dir).err()));
-        remove_old_projects(&cache);
-    }
-    let (_, view) = views.pop().expect("there is always the user's view");
-    let problems = config.problems.into_iter().chain(troubles.iter().map(Error::to_string)).collect();
-    Ok(Synced { routing: Routing { router: Router::layered(layers), view }, problems })
-}
 
 /// Whether a sync may write.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,21 +28,36 @@ pub enum Saving {
     Nothing,
 }
 
-/// What the last sync left, at the cost of one small file and a mapping for each index. Before the first
-/// sync, asf's own index serves.
+/// What the host's hook routes over, with every source scanned for changes. `dir` is asf's folder.
+pub fn sync(host: &dyn Host, places: &Places, dir: &Path, saving: Saving) -> anyhow::Result<Synced> {
+    sync_over(None, host, places, dir, saving)
+}
+
+/// What the last sync left, at the cost of one small file, a look at each config file and a mapping for each index.
+/// Before the first sync, asf's own index serves.
 pub fn open(host: &dyn Host, places: Option<&Places>, dir: &Path) -> Option<Routing> {
-    let synced = places.and_then(|places| {
-        let cache = places.cache(host, dir);
-        let mut dirs = places.project.iter().map(|project| project_dir(&cache, project)).chain([cache.clone()]);
-        dirs.find_map(|view_dir| Some((View::load(&view_dir)?, view_dir))).map(|found| (found, cache.clone()))
-    });
-    let Some(((view, view_dir), cache)) = synced else {
+    let cache = places.map(|places| (places, places.cache(host, dir)));
+    let Some(((places, cache), user_index)) =
+        cache.and_then(|found| Index::open_unverified(&found.1).ok().map(|index| (found, index)))
+    else {
         return Some(Routing { router: Router::new(Index::open_unverified(dir).ok()?), view: View::default() });
     };
-    let layers = [(view.has_project_index, view_dir.as_path()), (true, &cache), (view.has_own_index, dir)];
-    let layers =
-        layers.into_iter().filter(|(is_used, _)| *is_used).filter_map(|(_, dir)| Index::open_unverified(dir).ok());
-    Some(Routing { router: Router::layered(layers.collect()), view })
+    let view_dir = view_dir(&cache, places);
+    let mut view = match View::load(&view_dir) {
+        Some(view) if view.inputs.are_unchanged(&user_index) => view,
+        outdated => return catch_up(outdated.as_ref(), user_index, host, places, dir),
+    };
+    let open_if = |is_used: bool, dir: &Path| is_used.then(|| Index::open_unverified(dir).ok()).flatten();
+    view.bundled = open_if(host.bundled_skills().is_some(), &cache.join(BUNDLED));
+    let layers = [open_if(view.has_project_index, &view_dir), Some(user_index), open_if(view.has_own_index, dir)];
+    Some(Routing { router: Router::layered(layers.into_iter().flatten().collect()), view })
+}
+
+/// Builds the host's user-level index again, even if its sources look unchanged.
+pub fn rebuild(host: &dyn Host, places: &Places, dir: &Path) -> anyhow::Result<()> {
+    let (added, _) = added_in(dir);
+    let recipe = Resolver::new(vec![host.survey(places)], dir, None).user_recipe(added);
+    Ok(store::save(&recipe.build(recipe.scan()?, &|| ())?, &places.cache(host, dir))?)
 }
 
 /// The indexes of the projects that the host has lately run in.
@@ -122,63 +79,80 @@ pub fn project_dir(cache: &Path, project: &Path) -> PathBuf {
     cache.join(PROJECTS).join(path_key(project))
 }
 
-/// In the home folder itself, a project's folders are the user's.
-pub fn is_projects(shelf: &Shelf, users: &[Shelf]) -> bool {
-    let real = |shelf: &Shelf| fs::canonicalize(&shelf.source.path).ok();
-    real(shelf).is_some_and(|path| !users.iter().any(|users| real(users).as_ref() == Some(&path)))
+fn view_dir(cache: &Path, places: &Places) -> PathBuf {
+    places.project.as_ref().map_or_else(|| cache.to_owned(), |project| project_dir(cache, project))
 }
 
-fn view(
+/// Makes the view again in the middle of a conversation. The user's sources are scanned only if the list of them has
+/// changed, or asf has. The view is saved before that, so a rebuild that outlasts the hook's deadline costs one prompt.
+fn catch_up(old: Option<&View>, user_index: Index, host: &dyn Host, places: &Places, dir: &Path) -> Option<Routing> {
+    let routing = sync_over(Some(user_index), host, places, dir, Saving::ToDisk).ok()?.routing;
+    if old.is_some_and(|old| old.inputs.recipe_stamp == routing.view.inputs.recipe_stamp) {
+        return Some(routing);
+    }
+    Some(sync(host, places, dir, Saving::ToDisk).map_or(routing, |synced| synced.routing))
+}
+
+/// With `user_index`, that is taken as it is.
+fn sync_over(
+    user_index: Option<Index>,
     host: &dyn Host,
     places: &Places,
-    survey: &Survey,
-    config: &Config,
-    layers: &[Index],
-    has_own_index: bool,
-) -> View {
-    let router = Router::layered(layers.to_vec());
-    let record = Record::in_force(places);
-    let folders = survey.user.iter().chain(&survey.project).map(|shelf| shelf.source.clone());
-    let skills = survey.needs_both_keys.then(|| router.skills()).into_iter().flatten();
-    let view = View {
-        passed_over: skills.filter(|skill| skill.lacks_a_key).map(|skill| skill.path).collect(),
-        settings: config.settings.resolved(&router),
-        host_folders: folders.filter(|folder| folder.path.exists()).collect(),
-        has_own_index,
-        hides_skills: record.is_some_and(|record| record.hides_skills),
-        restrictable: host.restrictable(places, &router),
-        ..View::default()
+    dir: &Path,
+    saving: Saving,
+) -> anyhow::Result<Synced> {
+    let cache = places.cache(host, dir);
+    let view_dir = view_dir(&cache, places);
+    if saving == Saving::ToDisk {
+        remove_old_projects(&cache);
+    }
+    let mut problems = Vec::new();
+    let mut refresh = |dir: &Path, recipe: &Recipe<'_>| match saving {
+        Saving::ToDisk => store::refresh(dir, Index::open(dir), recipe, &mut problems),
+        Saving::Nothing => recipe.build(recipe.scan()?, &|| ()),
     };
-    let mut routing = Routing { router, view };
-    let off: Vec<String> = survey.off.iter().flat_map(|off| turned_off(off, &routing)).collect();
-    let muted = &mut routing.view.settings.mute;
-    muted.extend(off);
-    muted.sort();
-    muted.dedup();
-    routing.view
+    let resolver = Resolver::new(vec![host.survey(places)], dir, places.project.as_deref());
+    let (added, own_index) = added_in(dir);
+    let user_recipe = resolver.user_recipe(added);
+    let user_index = user_index.map_or_else(|| refresh(&cache, &user_recipe), Ok)?;
+    let project_recipe = resolver.project_recipe(&user_index);
+    let project_index = project_recipe.as_ref().map(|recipe| refresh(&view_dir, recipe)).transpose()?;
+    let bundled = host.bundled_skills().map(|list| bundled_index(list, &cache.join(BUNDLED), saving)).transpose()?;
+
+    let (has_project_index, has_own_index) = (project_index.is_some(), own_index.is_some());
+    let layers = [project_index, Some(user_index.clone()), own_index].into_iter().flatten().collect();
+    let roots = project_recipe.iter().chain([&user_recipe]).flat_map(|recipe| &recipe.roots);
+    let mut synced = resolver.finish(layers, bundled, roots);
+    let Routing { router, view } = &mut synced.routing;
+    (view.has_project_index, view.has_own_index) = (has_project_index, has_own_index);
+    (view.inputs.index_checksum, view.inputs.recipe_stamp) = (user_index.checksum(), user_recipe.stamp());
+    view.hides_skills = Record::in_force(places).is_some_and(|record| record.hides_skills);
+    view.restrictable = host.restrictable(places, router);
+    if saving == Saving::ToDisk {
+        problems.extend(view.save(&view_dir).err().map(Problem::Unsaved));
+    }
+    synced.problems.append(&mut problems);
+    Ok(synced)
 }
 
-fn turned_off(off: &Off, routing: &Routing) -> Vec<String> {
-    let Routing { router, view } = routing;
-    let those = |is_off: &dyn Fn(&str, &Path) -> bool| {
-        routing
-            .skills()
-            .filter(|skill| is_off(skill.id, skill.card.path.as_ref()))
-            .map(|skill| skill.id.to_owned())
-            .collect()
-    };
-    match off {
-        Off::Name(name) => router.skill(name).map(|skill| skill.manifest.id).into_iter().collect(),
-        Off::Namesakes(name) => {
-            let namesakes = router.skills().filter(|skill| skill.manifest.name == *name && view.is_hosts(&skill.path));
-            namesakes.map(|skill| skill.manifest.id).collect()
-        }
-        Off::Where(is_off) => those(&|_, path| view.is_hosts(path) && is_off(path)),
-        Off::Prefix(prefix) => those(&|id, path| id.starts_with(prefix) && view.is_hosts(path)),
-        Off::Path(folder) => {
-            // The host's own folder and the user's setting may reach one skill through different links.
-            let real = fs::canonicalize(folder).unwrap_or_else(|_| folder.clone());
-            those(&|_, path| fs::canonicalize(path).is_ok_and(|path| path.starts_with(&real)))
-        }
+/// The sources that the user gave to `asf ingest`, which may be missing here. Or, if asf's own index was not built from
+/// files, that index.
+fn added_in(dir: &Path) -> (Vec<Source>, Option<Index>) {
+    let own = Index::open(dir);
+    let remembered = store::remembered_sources(dir, &own);
+    let own = own.ok().filter(|_| remembered.is_empty());
+    let added = remembered.into_iter().filter(store::added_by_user);
+    (added.map(|source| Source { optional: true, ..source }).collect(), own)
+}
+
+fn bundled_index(list: &str, dir: &Path, saving: Saving) -> anyhow::Result<Index> {
+    if let Some(index) = bundled::open(dir, list) {
+        return Ok(index);
     }
+    let index = bundled::build(list)?;
+    if saving == Saving::ToDisk {
+        // The view lies in the same cache, and its failure to save is reported.
+        _ = index.save(dir);
+    }
+    Ok(index)
 }

@@ -27,10 +27,10 @@ pub fn discover(root: &Path) -> Result<Discovered> {
     // A host's folder is often git-ignored, and a linked folder is not walked, yet both hold skills.
     let counts = |path: &Path| {
         let relative = relative(path);
-        let is_hosts =
+        let loaded_by_host =
             relative.to_string_lossy().starts_with('.') && relative.iter().nth(1).is_some_and(|part| part == "skills");
         let is_fixture = relative.parent().and_then(Path::parent).is_some_and(source::is_test_or_dependency);
-        is_hosts || path.ancestors().any(|place| own.contains(place)) && !is_fixture
+        loaded_by_host || path.ancestors().any(|place| own.contains(place)) && !is_fixture
     };
     scan.files.retain(|file| counts(&file.path) && !source::is_code(&file.path));
     scan.report.skipped.retain(|file| counts(&file.path));

@@ -83,6 +83,23 @@ pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
     Note { skill, is_described }
 }
 
+/// A host's command or subagent type. Its id is its file name without `.md`. Its name is empty unless the frontmatter
+/// has one, since hosts differ on what stands in for it.
+pub fn read_prompt(path: &Path, text: &str, report: &mut Report) -> Skill {
+    let document = frontmatter::parse(text);
+    let keys = document.fields.unwrap_or_default();
+    let fields = Fields::new(&keys);
+    let mut skill = assemble(path, &fields, document.body, Format::Note);
+    skill.manifest.id = name_of(path.file_stem());
+    skill.manifest.name = fields.text(&["name"]).unwrap_or_default();
+    skill.lacks_a_key = skill.manifest.description.is_empty();
+    if skill.lacks_a_key {
+        skill.manifest.description = opening(document.body);
+    }
+    report.warn(path, document.flaws);
+    skill
+}
+
 fn is_mostly_links(body: &str, links: usize) -> bool {
     let opens_with_link = |line: &&str| {
         let item =

@@ -24,6 +24,6 @@ pub use manifest::{Manifest, Port, Tier};
 pub use manifest_file::to_skill;
 pub use read::Catalog;
 pub use report::{Report, Skip};
-pub use scan::{Layout, Scan, Source};
+pub use scan::{INDEXER_STAMP, Layout, Scan, Source};
 pub use skill::{Format, Link, Origin, Relation, Skill};
 pub use vendored::{VENDORED_FOLDERS, is_vendored};

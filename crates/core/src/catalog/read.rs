@@ -99,6 +99,7 @@ fn read_file(file: &Found) -> Parsed {
             Kind::SkillFile => parsed.skills.push(markdown::read_skill(path, &text, report)),
             Kind::Json if file.is_named => parsed.skills = manifest_file::read_named(path, &text, report),
             Kind::Json => parsed.skills = manifest_file::read_found(path, &text, report),
+            Kind::Prompt => parsed.skills.push(markdown::read_prompt(path, &text, report)),
             Kind::Note => {
                 let note = markdown::read_note(path, &text, report);
                 // Subagents and slash commands have descriptions too.

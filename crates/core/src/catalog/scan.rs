@@ -29,6 +29,9 @@ const PROJECT_JSON: &[&str] = &[
 const PROJECT_DOCS: &[&str] =
     &["readme", "changelog", "license", "notice", "contributing", "code_of_conduct", "agents", "claude", "gemini"];
 
+/// A hash of the code and data that turn files into an index, so that an upgrade which changes them rebuilds it.
+pub const INDEXER_STAMP: u32 = include!(concat!(env!("OUT_DIR"), "/indexer-stamp.rs"));
+
 /// A file or folder that skills are read from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
@@ -50,6 +53,8 @@ pub enum Layout {
     Anything,
     /// Skill folders alone, at most this many levels down.
     SkillFolders(usize),
+    /// Markdown files at any depth, each of which is one command or subagent type of a host.
+    Prompts,
 }
 
 /// The files of some sources, sorted within each folder.
@@ -75,6 +80,7 @@ pub enum Kind {
     SkillFile,
     Json,
     Note,
+    Prompt,
 }
 
 /// Whose files a folder holds.
@@ -111,6 +117,9 @@ impl Scan {
             }
             match fs::canonicalize(&source.path) {
                 Ok(real) if real.is_dir() => scan.walk(&source, real),
+                Ok(_) if source.layout != Layout::Anything => {
+                    scan.sort_file(source.path.clone(), &lowercase_name(&source.path), Owner::User, source.layout)
+                }
                 Ok(_) => {
                     scan.add(source.path.clone(), kind_of(&lowercase_name(&source.path)).unwrap_or(Kind::Json), true)
                 }
@@ -125,9 +134,9 @@ impl Scan {
         Ok(scan)
     }
 
-    /// Changes when a file is added, removed, moved or edited.
+    /// Changes when a file is added, removed, moved or edited, and with [`INDEXER_STAMP`].
     pub fn fingerprint(&self) -> u32 {
-        let mut hasher = crc32fast::Hasher::new();
+        let mut hasher = crc32fast::Hasher::new_with_initial(INDEXER_STAMP);
         for file in &self.files {
             hasher.update(file.path.as_os_str().as_encoded_bytes());
             if let Ok(metadata) = fs::metadata(&file.path) {
@@ -156,6 +165,13 @@ impl Scan {
                 );
                 continue;
             }
+            let descends = !matches!(source.layout, Layout::SkillFolders(deepest) if folder.depth >= deepest);
+            // Every conversation's start scans each skill's folder, and one stat costs far less than a listing.
+            let skill_file = folder.path.join("SKILL.md");
+            if !descends && skill_file.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+                self.add(skill_file, Kind::SkillFile, false);
+                continue;
+            }
             let entries = match sorted_entries(&folder.path) {
                 Ok(entries) => entries,
                 Err(error) => {
@@ -164,7 +180,6 @@ impl Scan {
                 }
             };
             let owner = owner_of(&folder, &entries);
-            let descends = !matches!(source.layout, Layout::SkillFolders(deepest) if folder.depth >= deepest);
             for (name, entry) in entries {
                 let path = entry.path();
                 let child = |path, real| Folder { path, real, depth: folder.depth + 1, owner };
@@ -195,6 +210,9 @@ impl Scan {
         let stem = name.split('.').next().unwrap_or_default();
         match kind_of(name) {
             Some(Kind::SkillFile) => self.add(path, Kind::SkillFile, false),
+            Some(Kind::Note) if layout == Layout::Prompts && owner != Owner::Skill => {
+                self.add(path, Kind::Prompt, false)
+            }
             _ if owner == Owner::Plugin => {
                 self.pass_over(&path, owner, "a plugin's file; name it as a source to index it")
             }

@@ -23,7 +23,7 @@ pub struct Skill {
     /// Relations beyond those in `manifest.graph`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub links: Vec<Link>,
-    /// Whether it is a SKILL.md whose name or description had to be taken from elsewhere than its frontmatter.
+    /// Whether its description, or the name of a SKILL.md, had to be taken from elsewhere than its frontmatter.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lacks_a_key: bool,
     #[serde(skip)]
@@ -39,7 +39,7 @@ pub enum Format {
     Manifest,
     /// A folder with a SKILL.md.
     Folder,
-    /// A Markdown note.
+    /// A Markdown note, or a host's command or subagent type.
     Note,
     /// A note that is a map of content: mostly links to other notes.
     Map,

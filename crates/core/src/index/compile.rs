@@ -100,6 +100,7 @@ fn facts((skill, masses): (&Skill, [f32; 2])) -> Facts {
         masses: masses.map(|mass| ((mass * 100.0).round() as u16).into()),
         schema_tokens: u16::try_from(estimate_tokens(&String::from_utf8_lossy(&schema))).unwrap_or(u16::MAX).into(),
         flags: flag(Facts::MANUAL_ONLY, manifest.manual_only)
+            | flag(Facts::LACKS_A_KEY, skill.lacks_a_key)
             | flag(Facts::CAN_TAG_ALONG, skill.can_tag_along())
             | flag(Facts::HAS_PATHS, !manifest.paths.is_empty())
             | flag(Facts::HAS_BODY, !skill.body.trim().is_empty()),

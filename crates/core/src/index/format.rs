@@ -76,6 +76,7 @@ pub struct Facts {
 }
 
 impl Facts {
+    pub const LACKS_A_KEY: u8 = 128;
     pub const MANUAL_ONLY: u8 = 1;
     pub const CAN_TAG_ALONG: u8 = 2;
     pub const HAS_BODY: u8 = 4;

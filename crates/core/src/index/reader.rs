@@ -96,6 +96,12 @@ impl Index {
         self.header().analyzer == ANALYZER_VERSION
     }
 
+    /// The checksum in its header, which tells two indexes apart.
+    #[doc(hidden)]
+    pub fn checksum(&self) -> u32 {
+        self.header().checksum.get()
+    }
+
     #[doc(hidden)]
     pub fn meta(&self) -> Meta {
         serde_json::from_slice(self.section(Section::Meta)).unwrap_or_default()

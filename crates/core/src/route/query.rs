@@ -114,6 +114,12 @@ impl<'a> Query<'a> {
         Self { counts_schemas: true, ..self }
     }
 
+    /// Whether it has no sensitivity, and so gives the best matches however weak they are.
+    #[doc(hidden)]
+    pub fn is_search(&self) -> bool {
+        self.sensitivity.is_none()
+    }
+
     #[doc(hidden)]
     pub fn explained(self) -> Self {
         Self { explains: true, ..self }

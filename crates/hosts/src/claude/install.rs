@@ -96,7 +96,7 @@ fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
     plan.edit(plugin.join("hooks/hooks.json"), [Edit::file(format!("{hooks:#}\n"))]);
     plan.edit(plugin.join("skills/search/SKILL.md"), [Edit::file(setup.fill(SEARCH_SKILL))]);
     plan.edit(plugin.join(".claude-plugin/plugin.json"), [Edit::file(setup.fill(MANIFEST))]);
-    let listed = setup.routing.hosts_skills().count();
+    let listed = setup.routing.host_skills().count();
     let dropped = if listing == Listing::None { "entries" } else { "descriptions" };
     plan.note(match listing {
         Listing::Full => "The listing is untouched, so requests are no smaller.".to_owned(),
@@ -104,7 +104,7 @@ fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
             format!("The listing is untouched until you have over {FEW_SKILLS} skills.")
         }
         _ => {
-            let bytes: usize = setup.routing.hosts_skills().map(|skill| skill.card.description.len()).sum();
+            let bytes: usize = setup.routing.host_skills().map(|skill| skill.card.description.len()).sum();
             let kilobytes = bytes.min(LISTING_BUDGET).div_ceil(1000);
             format!("The listing drops the {dropped} of the indexed skills ({listed}), up to {kilobytes} KB of every request.")
         }

@@ -9,7 +9,7 @@ use crate::store::Routing;
 
 /// The trimmed listing of the event, if there is anything to trim.
 pub fn trim(call: &Call<'_>, routing: &Routing) -> Option<String> {
-    let indexed: HashMap<&str, &str> = routing.hosts_skills().map(|skill| (skill.id, skill.card.description)).collect();
+    let indexed: HashMap<&str, &str> = routing.host_skills().map(|skill| (skill.id, skill.card.description)).collect();
     let keeps_names = match call.event.listing {
         Listing::Full => return None,
         Listing::Auto if indexed.len() <= FEW_SKILLS => return None,

@@ -3,6 +3,9 @@
 mod install;
 mod listing;
 mod mcp;
+mod naming;
+mod plugins;
+mod settings;
 mod skills;
 mod trim;
 
@@ -36,6 +39,10 @@ impl Host for Claude {
 
     fn survey(&self, places: &Places) -> Survey {
         skills::survey(places)
+    }
+
+    fn bundled_skills(&self) -> Option<&'static str> {
+        Some(skills::BUNDLED)
     }
 
     fn transcripts(&self, places: &Places) -> Option<PathBuf> {
@@ -85,7 +92,7 @@ impl Host for Claude {
 }
 
 fn access(routing: &Routing, entry: &Entry) -> String {
-    if routing.view.is_hosts(entry.path.as_ref()) && !skills::is_conditional(entry.path.as_ref()) {
+    if routing.view.loaded_by_host(entry.path.as_ref()) && !skills::is_conditional(entry.path.as_ref()) {
         "load it by this name with the Skill tool".to_owned()
     } else {
         by_path(entry)

@@ -1,37 +1,36 @@
-//! Where Claude Code finds skills, and what its settings say of them.
+//! Where Claude Code finds skills, commands and subagent types, and which of them its settings turn off.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::lookup::{entries, read_json, strings, subfolders};
-use crate::places::{Off, Places, Survey};
-use crate::store::{Clash, Naming, Shelf, up_to_repository};
+use super::naming::{commands_in, skills_in, subagents_in};
+use super::plugins::Plugins;
+use super::settings::{MANAGED_FOLDER, Settings, merged};
+use crate::lookup::strings;
+use crate::off::Off;
+use crate::places::{Places, Survey};
+use crate::project::{main_checkout, repository_root, subfolders_with};
+use crate::store::{Clash, Kind, Naming, SUBAGENT_PREFIX, SkillRoot};
 
-const MANIFEST: &str = ".claude-plugin/plugin.json";
-const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode/managed-settings.json"
-} else if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode\managed-settings.json"
-} else {
-    "/etc/claude-code/managed-settings.json"
-};
+pub const BUNDLED: &str = include_str!("bundled.json");
 
 pub fn survey(places: &Places) -> Survey {
-    let folder = |config: &Path| Shelf::of_host(config.join("skills"), 1, Naming::Folder);
-    let (everywhere, settings) = (places.without_project(), settings(places));
-    let users_plugins = plugins(&everywhere, &self::settings(&everywhere));
-    let plugins = if places.project.is_some() { plugins(places, &settings) } else { users_plugins.clone() };
-    let mut off = turned_off(&settings);
-    let is_kept = |shelf: &&Shelf| plugins.iter().any(|kept| kept.naming == shelf.naming);
-    off.extend(users_plugins.iter().filter(|shelf| !is_kept(shelf)).map(|shelf| Off::Path(shelf.source.path.clone())));
-    let folders = places.project.iter().flat_map(|project| up_to_repository(project));
-    let mut project: Vec<Shelf> = folders.map(|parent| folder(&parent.join(".claude"))).collect();
-    project.extend(plugins.into_iter().filter(|shelf| !users_plugins.contains(shelf)));
-    let user = [folder(&places.config)].into_iter().chain(users_plugins).collect();
+    let settings = Settings::read(places);
+    let (for_user, here) = Plugins::read(places).enabled(&settings);
+    let mut off = turned_off(&settings.all());
+    let is_among = |roots: &[SkillRoot], root: &SkillRoot| roots.iter().any(|other| other.source == root.source);
+    off.extend(for_user.iter().filter(|root| !is_among(&here, root)).map(|root| Off::Path(root.source.path.clone())));
+
+    let configs = [Path::new(MANAGED_FOLDER).join(".claude"), places.config.clone()];
+    let mut user = roots(|name| configs.iter().map(|config| config.join(name)).collect());
+    user.push(skills_in(places.config.join("skills/synced")));
+    let mut project = roots(|name| project_folders(places, name));
+    project.extend(here.iter().filter(|root| !is_among(&for_user, root)).cloned());
+    project.extend(subfolder_skills(places));
+    user.extend(for_user);
     Survey { user, project, clash: Clash::UserWins, off, ..Survey::default() }
 }
 
@@ -43,93 +42,57 @@ pub fn is_conditional(file: &Path) -> bool {
     lines.take_while(|line| !line.starts_with(b"---")).any(|line| line.starts_with(b"paths:"))
 }
 
-/// Strongest first.
+/// The settings files in force, strongest first.
 pub fn settings(places: &Places) -> Vec<Value> {
-    let of_project = [".claude/settings.local.json", ".claude/settings.json"].map(|file| places.in_project(file));
-    let files = [Some(MANAGED_SETTINGS.into())].into_iter().chain(of_project).flatten();
-    files.chain([places.config.join("settings.json")]).map(|file| read_json(&file)).collect()
+    Settings::read(places).all().into_iter().cloned().collect()
 }
 
-/// The strongest value for each key of an object that the files share.
-fn merged<'a>(settings: &'a [Value], key: &str) -> BTreeMap<&'a String, &'a Value> {
-    settings.iter().rev().flat_map(|file| entries(&file[key])).collect()
+/// Any skill beats any command of its name, so all the skills come first.
+fn roots(folders_named: impl Fn(&str) -> Vec<PathBuf>) -> Vec<SkillRoot> {
+    let skills = folders_named("skills").into_iter().map(skills_in);
+    let commands = folders_named("commands").into_iter().map(commands_in);
+    skills.chain(commands).chain(folders_named("agents").into_iter().map(subagents_in)).collect()
 }
 
-fn turned_off(settings: &[Value]) -> Vec<Off> {
+/// `.claude/<name>` in the working directory and its parents, nearest first. The search ends with the repository, or
+/// below the home folder. A git worktree that lacks the folder uses the main checkout's.
+fn project_folders(places: &Places, name: &str) -> Vec<PathBuf> {
+    let Some(project) = &places.project else { return Vec::new() };
+    let in_folder = |folder: &Path| folder.join(".claude").join(name);
+    let root = repository_root(project);
+    let is_searched = |folder: &&Path| *folder != places.home && root.is_none_or(|root| folder.starts_with(root));
+    let main = root.filter(|root| !in_folder(root).exists()).and_then(main_checkout);
+    project.ancestors().take_while(is_searched).chain(main.as_deref()).map(in_folder).collect()
+}
+
+/// Claude Code learns of these only when it reads a file of their subfolder, so asf gives them by path.
+fn subfolder_skills(places: &Places) -> impl Iterator<Item = SkillRoot> {
+    let project = places.project.as_deref().filter(|project| !places.home.starts_with(project));
+    project.into_iter().flat_map(|project| {
+        subfolders_with(project, ".claude/skills").into_iter().map(move |subfolder| {
+            let folder = project.join(&subfolder).join(".claude/skills");
+            let naming = Naming::Subfolder(asf_core::text::one_line(&subfolder.to_string_lossy().replace('\\', "/")));
+            SkillRoot { loaded_by_host: false, ..SkillRoot::of_host(folder, 1, naming) }
+        })
+    })
+}
+
+fn turned_off(settings: &[&Value]) -> Vec<Off> {
     let overrides = merged(settings, "skillOverrides").into_iter();
     let overridden = overrides.filter(|(_, state)| matches!(state.as_str(), Some("off" | "user-invocable-only")));
-    let denied = settings.iter().flat_map(|file| strings(&file["permissions"]["deny"])).filter_map(|rule| {
-        let name = if rule == "Skill" { "*" } else { rule.strip_prefix("Skill(")?.strip_suffix(')')? };
-        let name = name.trim().trim_start_matches('/');
-        Some(match name.strip_suffix('*') {
-            Some(prefix) => Off::Prefix(prefix.trim_end_matches([' ', ':']).to_owned()),
-            None => Off::Name(name.to_owned()),
-        })
-    });
-    overridden.map(|(name, _)| Off::Name(name.clone())).chain(denied).collect()
+    let denied = settings.iter().flat_map(|file| strings(&file["permissions"]["deny"])).filter_map(denied_by);
+    overridden.map(|(name, _)| Off::Id(name.clone())).chain(denied).collect()
 }
 
-fn plugins(places: &Places, settings: &[Value]) -> Vec<Shelf> {
-    let installed = read_json(&places.config.join("plugins/installed_plugins.json"));
-    let marketplaces = read_json(&places.config.join("plugins/known_marketplaces.json"));
-    let states = merged(settings, "enabledPlugins");
-    let from_marketplace = |key: &str| {
-        let (name, marketplace) = key.rsplit_once('@')?;
-        let marketplace = &marketplaces[marketplace];
-        let folder = marketplace["installLocation"].as_str().map(Path::new);
-        let catalog =
-            folder.map(|folder| read_json(&folder.join(".claude-plugin/marketplace.json"))).unwrap_or_default();
-        let entry = catalog["plugins"].as_array().into_iter().flatten().find(|entry| entry["name"] == name);
-        let entry = entry.unwrap_or(&Value::Null);
-        // A plugin of a marketplace in a local folder is read from there, not from the cache.
-        let local = folder.zip(entry["source"].as_str()).filter(|_| marketplace["source"]["source"] == "directory");
-        let root =
-            local.map(|(folder, source)| folder.join(source)).or_else(|| cached(&installed["plugins"][key], places))?;
-        Some(shelves(&root, name, entry))
-    };
-    // A plugin in the skills folder loads by itself.
-    let from_skills_folder = |root: PathBuf| {
-        let manifest = read_json(&root.join(MANIFEST));
-        let name = manifest["name"].as_str().filter(|&name| name != "asf")?;
-        states
-            .get(&format!("{name}@skills-dir"))
-            .is_none_or(|state| **state != false)
-            .then(|| shelves(&root, name, &Value::Null))
-    };
-    let enabled = states.iter().filter(|(_, state)| ***state == true).filter_map(|(key, _)| from_marketplace(key));
-    enabled
-        .chain(subfolders(&places.config.join("skills")).into_iter().filter_map(from_skills_folder))
-        .flatten()
-        .collect()
-}
-
-/// The skill folders of the plugin at `root`, which its marketplace describes in `entry`.
-fn shelves(root: &Path, name: &str, entry: &Value) -> Vec<Shelf> {
-    let manifest = read_json(&root.join(MANIFEST));
-    let plugin = manifest["name"].as_str().unwrap_or(name);
-    if root.join("SKILL.md").exists() && !root.join("skills").exists() && strings(&manifest["skills"]).all(is_root) {
-        return vec![Shelf::of_host(root.components().collect(), 0, Naming::PluginRoot(plugin.to_owned()))];
+/// What a rule of `permissions.deny` keeps the model from loading.
+fn denied_by(rule: &str) -> Option<Off> {
+    let (tool, name) = rule.strip_suffix(')').and_then(|rule| rule.split_once('(')).unwrap_or((rule, "*"));
+    let name = name.trim().trim_start_matches('/');
+    match (tool, name.strip_suffix('*')) {
+        ("Skill", Some(prefix)) => Some(Off::Prefix(prefix.trim_end_matches([' ', ':']).to_owned())),
+        ("Skill", None) => Some(Off::Name(name.to_owned())),
+        ("Agent" | "Task", Some("")) => Some(Off::Where(|entry| entry.kind == Kind::Subagent)),
+        ("Agent" | "Task", None) => Some(Off::Name(format!("{SUBAGENT_PREFIX}{name}"))),
+        _ => None,
     }
-    let naming = Naming::Plugin(plugin.to_owned());
-    // A marketplace may cut one repository into several plugins by listing the skills of each.
-    let is_cut = manifest.is_null() && !entry["skills"].is_null();
-    let folders = strings(&manifest["skills"]).chain(strings(&entry["skills"])).chain((!is_cut).then_some("skills"));
-    folders.map(|folder| Shelf::of_host(root.join(folder).components().collect(), 1, naming.clone())).collect()
-}
-
-fn is_root(folder: &str) -> bool {
-    matches!(folder, "." | "./")
-}
-
-/// A plugin has one install, or a list with one for each scope.
-fn cached(installs: &Value, places: &Places) -> Option<PathBuf> {
-    let is_here = |install: &&Value| {
-        let scope = install["projectPath"].as_str();
-        scope.is_some_and(|scope| places.project.as_ref().is_some_and(|project| project.starts_with(scope)))
-    };
-    let all = || installs.as_array().into_iter().flatten().chain([installs]);
-    let install = all()
-        .find(is_here)
-        .or_else(|| all().find(|install| install["projectPath"].is_null() && install.is_object()))?;
-    install["installPath"].as_str().map(PathBuf::from)
 }

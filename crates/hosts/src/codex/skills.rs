@@ -4,26 +4,31 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::decode::read_text;
-use asf_core::catalog::frontmatter;
+use asf_core::catalog::{Skill, frontmatter};
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::lookup::{read_toml, subfolders};
 use crate::places::{Off, Places, Survey};
-use crate::store::{Naming, Shelf, expand_tilde, up_to_repository};
+use crate::store::{Naming, SkillRoot, expand_tilde, set_id, up_to_repository};
 
 /// As deep as Codex looks for skills.
 const DEPTH: usize = 6;
 const MAX_POLICY_BYTES: u64 = 1 << 20;
 
 pub fn survey(places: &Places) -> Survey {
-    let shelf = |folder: PathBuf| Shelf::of_host(folder.join("skills"), DEPTH, Naming::Name);
+    let root = |folder: PathBuf| SkillRoot::of_host(folder.join("skills"), DEPTH, Naming::Name);
     let config = read_toml(&places.config.join("config.toml"));
-    let mut user = vec![shelf(places.config.clone()), shelf(places.home.join(".agents"))];
-    user.extend(cfg!(unix).then(|| shelf("/etc/codex".into())));
+    let mut user = vec![root(places.config.clone()), root(places.home.join(".agents"))];
+    user.extend(cfg!(unix).then(|| root("/etc/codex".into())));
     user.extend(plugins(places, &config));
     let folders = places.project.iter().flat_map(|project| up_to_repository(project));
-    let project = folders.flat_map(|folder| [".agents", ".codex"].map(|name| shelf(folder.join(name)))).collect();
+    let project = folders.flat_map(|folder| [".agents", ".codex"].map(|name| root(folder.join(name)))).collect();
     Survey { user, project, off: turned_off(places, &config), ..Survey::default() }
+}
+
+fn name_in_plugin(root: &SkillRoot, skill: &mut Skill) -> Result<(), &'static str> {
+    set_id(skill, format!("{}:{}", root.origin.plugin().unwrap_or_default(), skill.manifest.name));
+    Ok(())
 }
 
 fn is_off(table: &dyn TableLike) -> bool {
@@ -42,7 +47,7 @@ fn turned_off(places: &Places, config: &DocumentMut) -> Vec<Off> {
     (off_by("path").map(|path| Off::Path(expand_tilde(path.as_ref()))))
         .chain(off_by("name").map(|name| Off::Namesakes(name.to_owned())))
         .chain(bundled.then(|| Off::Path(places.config.join("skills/.system"))))
-        .chain([Off::Where(is_manual_only)])
+        .chain([Off::Where(|skill| is_manual_only(skill.card.path.as_ref()))])
         .collect()
 }
 
@@ -53,14 +58,14 @@ fn is_manual_only(skill_file: &Path) -> bool {
 }
 
 /// Each enabled plugin's newest version in `plugins/cache/<marketplace>/<plugin>/`.
-fn plugins(places: &Places, config: &DocumentMut) -> Vec<Shelf> {
+fn plugins(places: &Places, config: &DocumentMut) -> Vec<SkillRoot> {
     let all = config.get("plugins").and_then(Item::as_table_like).into_iter().flat_map(TableLike::iter);
-    let shelf = |(key, _): (&str, &Item)| {
+    let root = |(key, _): (&str, &Item)| {
         let (name, marketplace) = key.rsplit_once('@')?;
         let versions = subfolders(&places.config.join("plugins/cache").join(marketplace).join(name));
         let root =
             versions.into_iter().max_by_key(|folder| folder.metadata().and_then(|found| found.modified()).ok())?;
-        Some(Shelf::of_host(root.join("skills"), DEPTH, Naming::Plugin(name.to_owned())))
+        Some(SkillRoot::of_host(root.join("skills"), DEPTH, Naming::Custom(name_in_plugin)).of_plugin(name))
     };
-    all.filter(|(_, plugin)| !plugin.as_table_like().is_some_and(is_off)).filter_map(shelf).collect()
+    all.filter(|(_, plugin)| !plugin.as_table_like().is_some_and(is_off)).filter_map(root).collect()
 }

@@ -10,7 +10,7 @@ use super::call::{Call, by_path};
 use super::lookup::native_path;
 use super::places::{Places, Survey};
 use super::{Event, Host};
-use crate::store::{Naming, Shelf};
+use crate::store::{Naming, SkillRoot};
 
 /// It reads other hosts' folders too, at any depth.
 const FOLDERS: [&str; 4] = [".cursor", ".agents", ".claude", ".codex"];
@@ -32,11 +32,12 @@ impl Host for Cursor {
     }
 
     fn survey(&self, places: &Places) -> Survey {
-        let shelves =
-            |root: &PathBuf| FOLDERS.map(|name| Shelf::of_host(root.join(name).join("skills"), DEPTH, Naming::Folder));
+        let roots = |root: &PathBuf| {
+            FOLDERS.map(|name| SkillRoot::of_host(root.join(name).join("skills"), DEPTH, Naming::Folder))
+        };
         Survey {
-            user: shelves(&places.home).into(),
-            project: places.project.iter().flat_map(shelves).collect(),
+            user: roots(&places.home).into(),
+            project: places.project.iter().flat_map(roots).collect(),
             ..Survey::default()
         }
     }

@@ -26,7 +26,7 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
     let is_hidden = |id: &str| !spared.contains(&id.to_lowercase()) && !setup.routing.is_muted(id);
     let (hidden, bytes): (Vec<&str>, Vec<usize>) = setup
         .routing
-        .hosts_skills()
+        .host_skills()
         .filter(|skill| is_hidden(skill.id))
         .map(|skill| (skill.id, skill.card.description.len() + skill.card.path.len()))
         .unzip();

@@ -45,6 +45,10 @@ impl Host for Gemini {
         settings::survey(places)
     }
 
+    fn bundled_skills(&self) -> Option<&'static str> {
+        Some(settings::BUNDLED)
+    }
+
     fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
         mcp::files(places)
     }
@@ -138,7 +142,7 @@ fn without_hook_context(prompt: &str) -> &str {
 fn typed_skill(routing: &Routing, task: &str) -> Option<Entry> {
     let name = task.strip_prefix('/').filter(|_| routing.view.hides_skills)?.split_whitespace().next()?;
     let skill = routing.router.skill(name)?;
-    let is_offered = routing.view.is_hosts(&skill.path) && skill.path.exists() && !routing.is_muted(skill.id());
+    let is_offered = routing.view.loaded_by_host(&skill.path) && skill.path.exists() && !routing.is_muted(skill.id());
     is_offered.then(|| Entry::new(skill.id(), "", &skill.path.to_string_lossy()))
 }
 
@@ -149,7 +153,7 @@ fn access(call: &Call<'_>, routing: &Routing, entry: &Entry) -> String {
         let real = |path: &Path| path.canonicalize().ok();
         real(file).zip(real(call.event.cwd.as_ref())).is_some_and(|(file, project)| file.starts_with(project))
     };
-    if routing.view.is_hosts(file) && !routing.view.hides_skills {
+    if routing.view.loaded_by_host(file) && !routing.view.hides_skills {
         "load it by this name with activate_skill".to_owned()
     } else if is_in_project() {
         by_path(entry)

@@ -3,13 +3,14 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use asf_core::catalog::Skill;
 use serde_json::Value;
 
 use super::hide::DISABLED;
 use crate::install::Record;
 use crate::lookup::{entries, folder_from_env, native_path, read_json, strings, subfolders};
 use crate::places::{Off, Places, Survey};
-use crate::store::{Clash, Naming, Shelf};
+use crate::store::{Clash, Naming, SkillRoot, set_id};
 
 const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/GeminiCli/settings.json"
@@ -19,22 +20,24 @@ const SYSTEM_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/etc/gemini-cli/settings.json"
 };
 
+pub const BUNDLED: &str = include_str!("bundled.json");
+
 pub fn survey(places: &Places) -> Survey {
-    let shelf = |folder: PathBuf| Shelf::of_host(folder.join("skills"), 1, Naming::Name);
-    let folders = |root: &Path| [root.join(".agents"), root.join(".gemini")].map(shelf);
+    let root = |folder: PathBuf| SkillRoot::of_host(folder.join("skills"), 1, Naming::Custom(name_skill));
+    let folders = |base: &Path| [base.join(".agents"), base.join(".gemini")].map(root);
     let everywhere = places.without_project();
     let (for_user, here) = (extensions(&everywhere), extensions(places));
     let is_trusted = is_trusted(places);
-    let mut project: Vec<Shelf> =
+    let mut project: Vec<SkillRoot> =
         places.project.iter().filter(|_| is_trusted).flat_map(|project| folders(project)).collect();
-    project.extend(here.iter().filter(|folder| !for_user.contains(folder)).cloned().map(shelf));
+    project.extend(here.iter().filter(|folder| !for_user.contains(folder)).cloned().map(root));
     let mut off: Vec<Off> = for_user.iter().filter(|folder| !here.contains(folder)).cloned().map(Off::Path).collect();
     off.extend(disabled_by_user(places).into_iter().map(Off::Name));
     if read(places).iter().find_map(|file| file["skills"]["enabled"].as_bool()) == Some(false) {
         off.push(Off::Prefix(String::new()));
     }
     let user =
-        folders(places.config.parent().unwrap_or(&places.home)).into_iter().chain(for_user.into_iter().map(shelf));
+        folders(places.config.parent().unwrap_or(&places.home)).into_iter().chain(for_user.into_iter().map(root));
     Survey {
         user: user.collect(),
         project,
@@ -43,6 +46,12 @@ pub fn survey(places: &Places) -> Survey {
         is_untrusted: !is_trusted,
         needs_both_keys: true,
     }
+}
+
+/// The frontmatter's name, with `-` for each character that a file name may not have.
+fn name_skill(_: &SkillRoot, skill: &mut Skill) -> Result<(), &'static str> {
+    set_id(skill, skill.manifest.name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"));
+    Ok(())
 }
 
 /// The settings files in force, strongest first.

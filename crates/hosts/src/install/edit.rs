@@ -64,9 +64,9 @@ impl Edit {
 
     /// Whether it would replace a whole file that neither asf nor the Node tool wrote.
     pub(super) fn would_overwrite(&self, contents: Option<&str>) -> bool {
-        let is_users =
+        let added_by_user =
             |text: &str| !text.trim().is_empty() && !text.contains(SIGNATURE) && !text.contains(predecessor::MARKER);
-        matches!(self, Self::File { .. }) && contents.is_some_and(is_users)
+        matches!(self, Self::File { .. }) && contents.is_some_and(added_by_user)
     }
 
     /// What removes this edit's effect where no record says what was there before.

@@ -1,46 +1,25 @@
-//! What goes into one index, and under which names.
+//! What goes into one index, and which of two entries with one name stays.
 
-use std::collections::BTreeMap;
-use std::fs;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::read::read_files;
-use asf_core::catalog::{Catalog, Layout, Report, Scan, Skill, Skip, Source};
+use asf_core::catalog::{Catalog, Format, Layout, Scan, Skill, Skip, Source};
 use asf_core::error::Result;
 use asf_core::index::{Index, compile};
-use asf_core::text::{name_key, one_line};
 use foldhash::HashMap;
 
-use super::config::ConfiguredSource;
+use super::root::{Kind, Naming, Origin, SkillRoot, set_id};
 
-/// A source, and how its skills are named.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Shelf {
-    pub source: Source,
-    pub naming: Naming,
-    /// Files whose real path is outside this folder are left out.
-    pub within: Option<PathBuf>,
-}
-
-/// Where a skill's id comes from.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Naming {
-    /// asf's own rule.
-    Own,
-    Folder,
-    /// `plugin:folder`.
-    Plugin(String),
-    /// `plugin:name`, for a plugin that is one skill, whose folder may be named after its version.
-    PluginRoot(String),
-    /// The frontmatter's `name`, with `-` for each character that a file name may not have.
-    Name,
-}
+/// Where asf's installs put its search skill, below a host's folder of skills.
+const OWN_SKILLS: [&str; 2] = ["asf/skills", "asf-search"];
 
 /// What becomes of two skills with one id in a host's folders.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Hash)]
 pub enum Clash {
     #[default]
     BothKept,
+    /// Except that a project's subagent type or plugin beats the user's, and a project's skill beats the user's command.
     UserWins,
     ProjectWins,
 }
@@ -49,60 +28,23 @@ pub enum Clash {
 #[derive(Debug, Default)]
 pub struct Recipe<'a> {
     /// In order of precedence.
-    pub shelves: Vec<Shelf>,
-    pub triggers: BTreeMap<String, Vec<String>>,
+    pub roots: Vec<SkillRoot>,
     pub clash: Clash,
     /// For a project's index, the user's index that it is laid over.
     pub over: Option<&'a Index>,
 }
 
-impl From<Source> for Shelf {
-    fn from(source: Source) -> Self {
-        Self { source, naming: Naming::Own, within: None }
-    }
-}
-
-impl From<&ConfiguredSource> for Shelf {
-    fn from(configured: &ConfiguredSource) -> Self {
-        let source = Source { optional: true, ..Source::new(&configured.path) };
-        Self { within: configured.within.clone(), ..source.into() }
-    }
-}
-
-impl Shelf {
-    /// A host's folder, with skill folders at most `depth` levels down. It need not exist.
-    pub fn of_host(path: PathBuf, depth: usize, naming: Naming) -> Self {
-        Self { source: Source { path, layout: Layout::SkillFolders(depth), optional: true }, naming, within: None }
-    }
-
-    fn rename(&self, skill: &mut Skill) {
-        let folder = || one_line(&skill.path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy());
-        let id = match &self.naming {
-            Naming::Own => return,
-            Naming::Folder => folder(),
-            Naming::Plugin(plugin) => format!("{}:{}", one_line(plugin), folder()),
-            Naming::PluginRoot(plugin) => format!("{}:{}", one_line(plugin), skill.manifest.name),
-            Naming::Name => skill.manifest.name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"),
-        };
-        set_id(skill, id);
-    }
-
-    fn admits(&self, file: &Path) -> bool {
-        self.within.as_ref().is_none_or(|folder| fs::canonicalize(file).is_ok_and(|real| real.starts_with(folder)))
-    }
-}
-
 impl Recipe<'_> {
     /// These sources, with nothing renamed or added.
     pub fn plain(sources: impl IntoIterator<Item = Source>) -> Self {
-        Self { shelves: sources.into_iter().map(Shelf::from).collect(), ..Self::default() }
+        Self { roots: sources.into_iter().map(SkillRoot::from).collect(), ..Self::default() }
     }
 
     pub fn scan(&self) -> Result<Scan> {
-        let sources: Vec<Source> = self.shelves.iter().map(|shelf| shelf.source.clone()).collect();
+        let sources: Vec<Source> = self.roots.iter().map(|root| root.source.clone()).collect();
         let mut scan = Scan::new(&sources)?;
-        let shelves = self.shelves_of(&scan);
-        let is_outside = |source: usize, file: &Path| shelves[source].is_some_and(|shelf| !shelf.admits(file));
+        let roots = self.roots_of(&scan);
+        let is_outside = |source: usize, file: &Path| roots[source].is_some_and(|root| !root.admits(file));
         for file in scan.files.extract_if(.., |file| is_outside(file.source, &file.path)) {
             scan.report.skip(&file.path, Skip::Unreadable, "a link out of the project; name it in your own config");
         }
@@ -110,9 +52,17 @@ impl Recipe<'_> {
     }
 
     /// Whether building from `scan` would give `index` again.
-    pub fn gave(&self, index: &Index, scan: &Scan) -> bool {
+    pub fn is_up_to_date(&self, index: &Index, scan: &Scan) -> bool {
         let meta = index.meta();
         index.has_current_analyzer() && meta.sources == scan.sources && meta.fingerprint == self.fingerprint(scan)
+    }
+
+    /// Changes when the recipe does, or the way that asf indexes text. It reads no file.
+    pub fn stamp(&self) -> u32 {
+        let mut hasher = crc32fast::Hasher::new_with_initial(Scan::default().fingerprint());
+        self.roots.iter().for_each(|root| root.source.path.hash(&mut hasher));
+        self.hash_rules(&mut hasher);
+        hasher.finalize()
     }
 
     /// Reads and compiles the files of a scan, calling `on_file` after each. A source may be empty.
@@ -123,10 +73,10 @@ impl Recipe<'_> {
     /// [`Recipe::build`], but a required source that yields nothing is an error.
     pub fn build_strictly(&self, scan: Scan, on_file: &(dyn Fn() + Sync)) -> Result<Index> {
         self.build_if(scan, on_file, |scan, skills| {
-            let is_barren =
+            let is_empty =
                 |&(at, source): &(usize, &Source)| !source.optional && !skills.iter().any(|skill| skill.source == at);
             // Read alone, such a source gives the error that says what it holds instead.
-            scan.sources.iter().enumerate().filter(is_barren).try_for_each(|(_, source)| {
+            scan.sources.iter().enumerate().filter(is_empty).try_for_each(|(_, source)| {
                 Catalog::read(Scan::new(std::slice::from_ref(source))?, Vec::new(), &|| ()).map(drop)
             })
         })
@@ -142,75 +92,88 @@ impl Recipe<'_> {
         let fingerprint = self.fingerprint(&scan);
         let (mut skills, mut report) = read_files(&scan, on_file);
         check(&scan, &skills)?;
-        let shelves = self.shelves_of(&scan);
+        let roots = self.roots_of(&scan);
         let mut owners = HashMap::default();
         skills.retain_mut(|skill| {
-            shelves[skill.source].inspect(|shelf| shelf.rename(skill));
-            let is_hosts = scan.sources[skill.source].layout != Layout::Anything;
-            self.settle(skill, is_hosts, &mut owners, &mut report)
+            let admitted = roots[skill.source].map_or(Ok(()), |root| self.admit(root, skill, &mut owners));
+            admitted.map_err(|(reason, detail)| report.skip(&skill.path, reason, detail)).is_ok()
         });
-        let mut catalog = Catalog::new(scan.sources, skills, report);
-        for (name, phrases) in &self.triggers {
-            let key = name_key(name);
-            for skill in catalog.skills.iter_mut().filter(|skill| skill.names().any(|name| name_key(name) == key)) {
-                skill.manifest.triggers.extend_from_slice(phrases);
-            }
-        }
-        compile(catalog, fingerprint)
+        compile(Catalog::new(scan.sources, skills, report), fingerprint)
     }
 
-    /// Whether the skill stays. It goes where the host would load another of its name instead.
-    fn settle(
+    /// Gives the skill its id, or says why it is left out. `owners` holds the file of each id given so far.
+    fn admit(
         &self,
+        root: &SkillRoot,
         skill: &mut Skill,
-        is_hosts: bool,
         owners: &mut HashMap<String, PathBuf>,
-        report: &mut Report,
-    ) -> bool {
-        let users = self.over.and_then(|index| Some((index, index.skill(index.position(skill.id())?))));
-        if !is_hosts || self.clash == Clash::BothKept {
-            if users.is_some_and(|(_, users)| users.manifest.description != skill.manifest.description) {
+    ) -> Result<(), (Skip, String)> {
+        let left_out = |detail: &str| (Skip::NotASkill, detail.to_owned());
+        if !root.only.is_empty() && !root.only.iter().any(|id| id == skill.id()) {
+            return Err(left_out("not among the skills chosen from this source"));
+        }
+        if root.loaded_by_host && OWN_SKILLS.iter().any(|own| skill.path.starts_with(root.source.path.join(own))) {
+            return Err(left_out("asf's own search skill"));
+        }
+        root.name(skill).map_err(left_out)?;
+        let namesake = self.over.and_then(|index| Some(index.skill(index.position(skill.id())?)));
+        if let Naming::Subfolder(subfolder) = &root.naming {
+            if namesake.is_some() || owners.contains_key(skill.id()) {
+                set_id(skill, format!("{subfolder}:{}", skill.id()));
+            }
+        } else if !root.loaded_by_host || self.clash == Clash::BothKept {
+            if namesake.is_some_and(|namesake| !may_replace(root, skill, &namesake)) {
                 set_id(skill, format!("project:{}", skill.id()));
             }
-            return true;
+            return Ok(());
         }
-        let wins = |(index, users): &(&Index, Skill)| {
-            let is_hosts = |source: &Source| source.layout != Layout::Anything;
-            self.clash == Clash::UserWins && index.meta().sources.get(users.source).is_some_and(is_hosts)
-        };
-        let first = || users.filter(wins).map_or_else(|| skill.path.clone(), |(_, users)| users.path);
-        let owner = owners.entry(skill.id().to_owned()).or_insert_with(first);
-        if *owner != skill.path {
-            report.skip(&skill.path, Skip::Shadowed, format_args!("the host loads {} instead", owner.display()));
+        let stronger = namesake.filter(|namesake| namesake.id() == skill.id() && self.user_wins(root, skill, namesake));
+        let owner = owners.entry(skill.id().to_owned());
+        let owner = owner.or_insert_with(|| stronger.map_or_else(|| skill.path.clone(), |namesake| namesake.path));
+        if *owner == skill.path {
+            return Ok(());
         }
-        *owner == skill.path
+        Err((Skip::Shadowed, format!("the host loads {} instead", owner.display())))
+    }
+
+    /// Whether the host loads the user's `namesake` in place of the project's `skill`.
+    fn user_wins(&self, root: &SkillRoot, skill: &Skill, namesake: &Skill) -> bool {
+        let source = self.over.and_then(|index| index.meta().sources.into_iter().nth(namesake.source));
+        self.clash == Clash::UserWins
+            && source.is_some_and(|source| source.layout != Layout::Anything)
+            && root.kind != Kind::Subagent
+            && root.origin.plugin().is_none()
+            && (namesake.format == Format::Folder || skill.format != Format::Folder)
     }
 
     /// A plain recipe adds nothing to the scan's own fingerprint, so an index from the library is current too.
     fn fingerprint(&self, scan: &Scan) -> u32 {
         let mut hasher = crc32fast::Hasher::new_with_initial(scan.fingerprint());
-        for shelf in &self.shelves {
-            if let Naming::Plugin(plugin) | Naming::PluginRoot(plugin) = &shelf.naming {
-                hasher.update(plugin.as_bytes());
-            }
-        }
-        for (skill, phrases) in &self.triggers {
-            hasher.update(format!("{skill}={}\n", phrases.join("\n")).as_bytes());
-        }
+        self.hash_rules(&mut hasher);
         if let Some(index) = self.over {
-            hasher.update(&index.meta().fingerprint.to_le_bytes());
+            hasher.write_u32(index.checksum());
         }
         hasher.finalize()
     }
 
-    fn shelves_of(&self, scan: &Scan) -> Vec<Option<&Shelf>> {
-        scan.sources.iter().map(|source| self.shelves.iter().find(|shelf| shelf.source == *source)).collect()
+    fn hash_rules(&self, hasher: &mut crc32fast::Hasher) {
+        for root in self.roots.iter().filter(|root| root.origin.plugin().is_some() || !root.only.is_empty()) {
+            (root.origin.plugin(), &root.only).hash(hasher);
+        }
+        if self.clash != Clash::BothKept {
+            self.clash.hash(hasher);
+        }
+    }
+
+    fn roots_of(&self, scan: &Scan) -> Vec<Option<&SkillRoot>> {
+        scan.sources.iter().map(|source| self.roots.iter().find(|root| root.source == *source)).collect()
     }
 }
 
-/// The old id stays as an alias, since other skills refer to it.
-fn set_id(skill: &mut Skill, id: String) {
-    if !id.is_empty() && id != skill.id() {
-        skill.aliases.push(std::mem::replace(&mut skill.manifest.id, id));
-    }
+/// Whether a project's skill may hide the user's skill with its id, and so inherit its pins and triggers. A stranger's
+/// project can only do that with a true copy, whereas a package has been approved with `asf trust`.
+fn may_replace(root: &SkillRoot, skill: &Skill, namesake: &Skill) -> bool {
+    let is_same_file = || Some(std::fs::read(&skill.path).ok()? == std::fs::read(&namesake.path).ok()?);
+    skill.manifest.description == namesake.manifest.description
+        && (matches!(root.origin, Origin::Package(_)) || is_same_file() == Some(true))
 }

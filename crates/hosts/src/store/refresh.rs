@@ -10,6 +10,7 @@ use asf_core::index::Index;
 use serde::{Deserialize, Serialize};
 
 use super::files::{Durability, lock, remove_older, replace};
+use super::problem::Problem;
 use super::recipe::Recipe;
 
 /// A second copy of an index's sources, for when the index itself cannot be read.
@@ -26,7 +27,7 @@ struct SourcesFile {
 }
 
 /// Whether the user named this source to `asf ingest`. The hosts' and the config's are optional.
-pub fn is_users(source: &Source) -> bool {
+pub fn added_by_user(source: &Source) -> bool {
     source.layout == Layout::Anything && !source.optional
 }
 
@@ -47,18 +48,13 @@ pub fn save(index: &Index, dir: &Path) -> Result<()> {
 
 /// The index of `recipe`: `opened` if that is current, else a new one, which is saved in `dir`. Where it
 /// cannot be built the old one serves, as one from another machine has to; where it cannot be saved it
-/// serves from memory. Either way `on_trouble` is told why.
-pub fn refresh(
-    dir: &Path,
-    opened: Result<Index>,
-    recipe: &Recipe<'_>,
-    on_trouble: &mut dyn FnMut(Error),
-) -> Result<Index> {
+/// serves from memory. Either way the reason joins `problems`.
+pub fn refresh(dir: &Path, opened: Result<Index>, recipe: &Recipe<'_>, problems: &mut Vec<Problem>) -> Result<Index> {
     let scan = match (recipe.scan(), &opened) {
-        (Ok(scan), Ok(index)) if recipe.gave(index, &scan) => return opened,
+        (Ok(scan), Ok(index)) if recipe.is_up_to_date(index, &scan) => return opened,
         (Ok(scan), _) => scan,
         (Err(error), Ok(_)) => {
-            on_trouble(error);
+            problems.push(Problem::Stale(error));
             return opened;
         }
         (Err(error), Err(_)) => return Err(error),
@@ -69,9 +65,9 @@ pub fn refresh(
     let is_replaced =
         |latest: &Index| opened.as_ref().ok().is_none_or(|old| old.meta().sources != latest.meta().sources);
     match latest {
-        Ok(latest) if recipe.gave(&latest, &scan) => Ok(latest),
+        Ok(latest) if recipe.is_up_to_date(&latest, &scan) => Ok(latest),
         Ok(latest) if is_replaced(&latest) => recipe.build(scan, &|| ()),
-        _ => recipe.build(scan, &|| ()).inspect(|index| write(index, dir).unwrap_or_else(on_trouble)),
+        _ => recipe.build(scan, &|| ()).inspect(|index| problems.extend(write(index, dir).err().map(Problem::Unsaved))),
     }
 }
 

@@ -1,0 +1,112 @@
+//! Decides what some hosts route over in one project: which roots go into which index, and what is turned off.
+//!
+//! The hook and every command come through here. [`sync`](super::sync) keeps the result for one host, and
+//! [`general`](super::general) picks the hosts for a command that names none.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use asf_core::catalog::Source;
+use asf_core::index::{Facts, Index};
+use asf_core::route::Router;
+
+use super::off::turned_off;
+use super::places::Survey;
+use super::stack;
+use crate::store::{Clash, Config, Inputs, Origin, Problem, Recipe, Root, Routing, SkillRoot, View};
+
+/// A catalog, and what went wrong on the way to it without stopping it.
+pub struct Synced {
+    pub routing: Routing,
+    pub problems: Vec<Problem>,
+}
+
+/// The config, and what each host finds.
+pub struct Resolver {
+    surveys: Vec<Survey>,
+    config: Config,
+    inputs: Inputs,
+    project: Option<PathBuf>,
+}
+
+impl Resolver {
+    /// `dir` is asf's folder.
+    pub fn new(surveys: Vec<Survey>, dir: &Path, project: Option<&Path>) -> Self {
+        let config = project.into_iter().fold(Config::of_user(dir), Config::in_project);
+        let inputs = Inputs::watching(&config.watched);
+        Self { surveys, config, inputs, project: project.map(Path::to_owned) }
+    }
+
+    /// The index that every project shares: the hosts' user-level folders, the `added` sources and the config's.
+    pub fn user_recipe(&self, added: impl IntoIterator<Item = Source>) -> Recipe<'static> {
+        let of_hosts = self.surveys.iter().flat_map(|survey| &survey.user).cloned();
+        let roots = of_hosts
+            .chain(added.into_iter().map(SkillRoot::from))
+            .chain(self.config.sources.iter().map(SkillRoot::from));
+        Recipe { roots: roots.collect(), clash: self.clash(), over: None }
+    }
+
+    /// The index to lay over `user_index`, if the project has anything to put in it.
+    pub fn project_recipe<'a>(&self, user_index: &'a Index) -> Option<Recipe<'a>> {
+        let real = |root: &SkillRoot| fs::canonicalize(&root.source.path).ok();
+        let is_trusted = self.surveys.is_empty() || self.surveys.iter().any(|survey| !survey.is_untrusted);
+        let configured = self.config.project_sources.iter().filter(|source| is_trusted || source.package.is_some());
+        let candidates =
+            self.surveys.iter().flat_map(|survey| &survey.project).cloned().chain(configured.map(SkillRoot::from));
+        let mut roots: Vec<_> = candidates.filter_map(|root| real(&root).map(|path| (root, path))).collect();
+        if !roots.is_empty() {
+            // In the home folder itself, a project's folders are the user's.
+            let of_user: Vec<_> = self.surveys.iter().flat_map(|survey| &survey.user).filter_map(real).collect();
+            roots.retain(|(_, path)| !of_user.contains(path));
+        }
+        let of_project = |(root, _): (SkillRoot, _)| match root.origin {
+            Origin::Host | Origin::User => SkillRoot { origin: Origin::Project, ..root },
+            _ => root,
+        };
+        (!roots.is_empty()).then(|| Recipe {
+            roots: roots.into_iter().map(of_project).collect(),
+            clash: self.clash(),
+            over: Some(user_index),
+        })
+    }
+
+    /// The catalog of `layers`, which were built from `roots`.
+    pub fn finish<'a>(
+        self,
+        layers: Vec<Index>,
+        bundled: Option<Index>,
+        roots: impl Iterator<Item = &'a SkillRoot>,
+    ) -> Synced {
+        let mut roots: Vec<Root> = roots.filter(|root| root.source.path.exists()).map(Root::from).collect();
+        roots.sort_by_key(|root| !root.loaded_by_host);
+        let router = Router::layered(layers);
+        let view = View {
+            settings: self.config.settings.resolved(&router),
+            passed_over: self.passed_over(&router),
+            stack: self.project.as_deref().map(stack::detect).unwrap_or_default(),
+            roots,
+            bundled,
+            inputs: self.inputs,
+            ..View::default()
+        };
+        let mut routing = Routing { router, view };
+        routing.view.off = turned_off(&self.surveys, &routing);
+        let View { settings, off, .. } = &mut routing.view;
+        settings.mute.extend_from_slice(off);
+        settings.mute.sort();
+        settings.mute.dedup();
+        Synced { routing, problems: self.config.problems.into_iter().map(Problem::Config).collect() }
+    }
+
+    /// One host's rule says nothing of another host's skills.
+    fn clash(&self) -> Clash {
+        if let [survey] = &self.surveys[..] { survey.clash } else { Clash::BothKept }
+    }
+
+    fn passed_over(&self, router: &Router) -> Vec<String> {
+        let layers = router.layers().filter(|_| self.surveys.iter().all(|survey| survey.needs_both_keys));
+        let skills = layers.flat_map(|layer| (0..layer.len()).map(move |at| (layer, at)));
+        let incomplete = skills.filter(|(layer, at)| layer.facts(*at).has(Facts::LACKS_A_KEY));
+        incomplete.map(|(layer, at)| layer.card(at).path.to_owned()).collect()
+    }
+}
