@@ -1,22 +1,13 @@
 use serde_json::{Value, json};
 
-use crate::support::{Home, ids};
+use crate::client::{StdioClient, content};
+use crate::support::{Home, ids, run};
 
 /// The results of these tool calls, made over stdio.
 fn call(home: &Home, args: &[&str], calls: &[(&str, Value)]) -> Vec<Value> {
-    let client = json!({"name": "test", "version": "1"});
-    let hello = json!({"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client});
-    let mut input = format!("{}\n", json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}));
-    input += "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"}\nnot JSON\n";
-    for (id, (name, arguments)) in (1..).zip(calls) {
-        let params = json!({"name": name, "arguments": arguments});
-        input += &format!("{}\n", json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}));
-    }
-    let run = home.asf_with_input(&[&["serve"], args].concat(), input).exits(0);
-    let mut replies: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    replies.sort_by_key(|reply| reply["id"].as_u64());
-    let text = |reply: &Value| serde_json::from_str(reply["result"]["content"][0]["text"].as_str().unwrap()).unwrap();
-    replies[1..].iter().map(text).collect()
+    let mut client = StdioClient::start(home, args);
+    client.send("not JSON");
+    calls.iter().map(|(name, arguments)| content(&client.call(name, arguments.clone()))).collect()
 }
 
 #[test]
@@ -55,7 +46,6 @@ fn settings_are_read_as_people_save_them() {
 }
 
 #[test]
-#[cfg(unix)]
 fn claude_codes_servers_include_those_of_this_project() {
     let (home, server) = (Home::new(), json!({"command": "x"}));
     let here = json!({"mcpServers": {"local": server}, "disabledMcpServers": ["off"]});
@@ -103,4 +93,55 @@ fn broken_settings_are_named_and_never_quoted() {
             assert!(!home.asf(&command).exits(1).says(problem).stderr.contains("hunter2"));
         }
     }
+}
+
+/// Claude Code alone, with a skill of each origin that it has and one that is turned off.
+fn claude_home() -> Home {
+    let home = Home::new();
+    for folder in
+        [".claude/skills/books", ".claude/skills/ledger", "kit/skills/audit", "mine/taxes", "app/.claude/skills/local"]
+    {
+        let name = folder.rsplit('/').next().unwrap();
+        home.skill(folder, &format!("name: {name}\ndescription: Balance the accounts"), "Add up.");
+    }
+    let plugins = json!({"version": 2, "plugins": {"kit@shop": [{"scope": "user", "installPath": home.path("kit")}]}});
+    let settings = json!({"skillOverrides": {"books": "off"}, "enabledPlugins": {"kit@shop": true}});
+    home.write(".claude/plugins/installed_plugins.json", plugins.to_string());
+    home.write(".claude/settings.json", settings.to_string());
+    home.asf(&["ingest", "--add", "mine"]).exits(0);
+    home.asf(&["install", "claude"]).exits(0);
+    home
+}
+
+#[test]
+fn list_gives_each_skills_origin() {
+    let home = claude_home();
+    let in_project = |args: &[&str]| run(home.command(args).current_dir(home.path("app")), b"").exits(0);
+    let expected = "uncategorized\n  kit:audit  plugin   Balance the accounts\n  ledger     host     Balance the accounts\n  \
+        local      project  Balance the accounts\n  taxes      user     Balance the accounts\n";
+    assert_eq!(in_project(&["list"]).stdout, expected);
+    let first = &in_project(&["list", "--json"]).json()["skills"][0];
+    assert_eq!([&first["origin"], &first["from"]], ["plugin", "kit"]);
+    in_project(&["show", "kit:audit"]).prints("Origin    plugin kit\n");
+}
+
+#[test]
+fn what_the_host_has_turned_off_or_bundles_is_not_served() {
+    let home = claude_home();
+    let served = ["kit:audit", "ledger", "taxes"];
+    assert_eq!(ids(&home.asf(&["list", "--json"]).json(), "skills"), served);
+    home.asf(&["show", "books"]).exits(1).says("turned off");
+    home.asf(&["show", "dataviz"]).exits(1).says("no skill");
+
+    let mut client = StdioClient::start(&home, &[]);
+    assert_eq!(ids(&content(&client.call("list_tools", json!({}))), "skills"), served);
+    assert_eq!(content(&client.call("status", json!({})))["catalog"]["skills"], served.len());
+    let found = content(&client.call("query_skills", json!({"task": "books: balance the accounts"})));
+    assert!(!found["bundle"].to_string().contains("books") && found["bundle"][0]["confidence"].is_number(), "{found}");
+    assert_eq!(client.call("read_skill", json!({"skillId": "books"}))["result"]["isError"], true);
+    let offered = client.ask("skills/list", json!({}))["result"]["skills"].take();
+    let uris: Vec<_> = offered.as_array().unwrap().iter().map(|skill| &skill["uri"]).collect();
+    assert_eq!(uris, ["skill://kit%3Aaudit/audit/SKILL.md", "skill://ledger/SKILL.md", "skill://taxes/SKILL.md"]);
+    assert!(client.ask("resources/read", json!({"uri": uris[0]}))["result"].is_object());
+    assert!(client.ask("resources/read", json!({"uri": "skill://books/SKILL.md"}))["error"].is_object());
 }

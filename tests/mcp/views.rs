@@ -70,7 +70,6 @@ fn skill_text_stays_text() {
 }
 
 #[test]
-#[cfg(unix)]
 fn skills_root_rewrites_paths_on_either_side_of_a_mount() {
     let home = catalog();
     let show =
@@ -85,7 +84,6 @@ fn skills_root_rewrites_paths_on_either_side_of_a_mount() {
 }
 
 #[test]
-#[cfg(unix)]
 fn a_link_cannot_pass_a_private_file_off_as_a_skill() {
     let home = Home::new();
     home.write("private/id_key", "made-up key").write("store/plain.md", "Plain text");

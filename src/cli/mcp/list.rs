@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::ViewArgs;
 
-/// A longer id pushes its own description aside, rather than everyone's.
+/// A longer id shifts only its own row.
 const MAX_ID_COLUMN: usize = 32;
 
 /// List the skills and tools of the catalog by category
@@ -14,7 +14,7 @@ const MAX_ID_COLUMN: usize = 32;
 pub struct Args {
     #[command(flatten)]
     view: ViewArgs,
-    /// This category alone
+    /// List only this category
     #[arg(long, value_name = "NAME")]
     category: Option<String>,
     /// Skip this many
@@ -35,10 +35,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&listing)?)?;
     } else {
+        let shows_origins = listing.skills.iter().any(|row| !row.origin.is_user());
         for rows in listing.skills.chunk_by(|a, b| a.category == b.category) {
             let width = rows.iter().map(|row| row.id.chars().count()).max().unwrap_or(0).min(MAX_ID_COLUMN);
             writeln!(out, "{}", rows[0].category)?;
-            rows.iter().try_for_each(|row| writeln!(out, "  {:width$}  {}", row.id, row.description))?;
+            for row in rows {
+                let origin = if shows_origins { format!("{:9}", row.origin.kind()) } else { String::new() };
+                writeln!(out, "  {:width$}  {origin}{}", row.id, row.description)?;
+            }
         }
         if let Some(next) = listing.next {
             writeln!(out, "and {} more, from --offset {next}", listing.total - next)?;

@@ -37,7 +37,6 @@ pub fn run(command: Command) -> anyhow::Result<ExitCode> {
 
 impl ViewArgs {
     fn open(&self) -> anyhow::Result<View> {
-        let routing = self.catalog.routing()?;
-        Ok(View::new(routing.router, routing.view.settings, &self.skills_root))
+        Ok(View::new(self.catalog.routing()?, &self.skills_root))
     }
 }

@@ -16,7 +16,7 @@ use asf_mcp::view::View;
 use super::ViewArgs;
 use crate::cli::print::{message, warn};
 
-/// Serve the catalog over MCP, or stand in front of other MCP servers
+/// Serve the catalog over MCP, or act as a gateway to other MCP servers
 #[derive(clap::Args)]
 #[command(
     after_help = "Over HTTP, ASF_TOKEN is the bearer token. It is required off loopback and with --upstream.\n\n\
@@ -37,7 +37,7 @@ pub struct Args {
     /// Offer a search over the tools of the MCP servers in this settings file
     #[arg(long, value_name = "FILE")]
     upstream: Option<PathBuf>,
-    /// Front only this server of the file, even if its `mcp.excluded` lists it
+    /// Use only this server of the file, even if its `mcp.excluded` lists it
     #[arg(long, value_name = "NAME", requires = "upstream")]
     server: Vec<String>,
 }
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Ok(_) => true,
         Err(error) if !is_stored => return Err(error),
         Err(_) if gateway.is_some() => false,
-        // The index may yet be built, and the tools say how.
+        // The index may be built later, and until then the tools say how.
         Err(error) => {
             warn(format_args!("{error:#}"));
             true

@@ -58,9 +58,10 @@ fn describe(out: &mut impl Write, detail: &Detail) -> io::Result<()> {
     let facts = [
         ("Path", detail.path.clone()),
         ("Category", detail.category.clone()),
+        ("Origin", detail.origin.to_string()),
         ("Version", detail.version.clone().unwrap_or_default()),
         ("Server", detail.server.clone().unwrap_or_default()),
-        ("Started", if detail.manual_only { "by the user alone" } else { "" }.to_owned()),
+        ("Started", if detail.manual_only { "only by the user" } else { "" }.to_owned()),
         ("Inputs", ports(&detail.inputs)),
         ("Outputs", ports(&detail.outputs)),
         ("Schema", schema.unwrap_or_default()),

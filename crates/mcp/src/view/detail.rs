@@ -5,6 +5,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::origin::Origin;
 use super::{View, body, listing};
 use crate::skill_files::MAX_FILES;
 
@@ -15,6 +16,8 @@ pub struct Detail {
     pub description: String,
     pub path: String,
     pub category: String,
+    #[serde(flatten)]
+    pub origin: Origin,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub version: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +63,7 @@ impl View {
         let (links, path, manifest) = (self.neighbours(&skill), self.reported(&skill.path), skill.manifest);
         Ok(Detail {
             category: listing::category_of(&manifest),
+            origin: self.origin(&manifest.id),
             id: manifest.id,
             name: manifest.name,
             description: manifest.description,
@@ -90,7 +94,8 @@ impl View {
 
     fn neighbours(&self, skill: &Skill) -> Vec<Neighbour> {
         // Of several skills with a link's name, the index has an edge to the one that is meant.
-        let (layer, at) = self.router.layers().find_map(|layer| Some((layer, layer.position(skill.id())?))).unzip();
+        let (layer, at) =
+            self.routing.router.layers().find_map(|layer| Some((layer, layer.position(skill.id())?))).unzip();
         let joined: Vec<Skill> =
             layer.zip(at).iter().flat_map(|&(layer, at)| layer.edges(at).map(|(to, _)| layer.skill(to))).collect();
         let mut id_by_name = foldhash::HashMap::default();
@@ -101,7 +106,8 @@ impl View {
             let (name, _) = link.name_and_range();
             let spellings = [name, name.rsplit(['/', ':']).next().unwrap_or(name)];
             let near = spellings.iter().find_map(|name| id_by_name.get(name)).map(|&id| id.to_owned());
-            let id = near.or_else(|| Some(spellings.iter().find_map(|name| self.router.skill(name))?.manifest.id));
+            let id =
+                near.or_else(|| Some(spellings.iter().find_map(|name| self.routing.router.skill(name))?.manifest.id));
             let missing = id.is_none();
             Neighbour { target: id.unwrap_or(link.target), relation: link.relation, sentence: link.sentence, missing }
         });
@@ -112,10 +118,12 @@ impl View {
     fn prerequisites(&self, id: &str, warnings: &mut Vec<String>) -> Vec<String> {
         let mut chain = Vec::new();
         let (mut seen, mut done) = (HashSet::from_iter([id]), HashSet::default());
-        let mut stack = vec![(id, self.router.prerequisites(id))];
+        let mut stack = vec![(id, self.routing.router.prerequisites(id))];
         while let Some((current, needs)) = stack.last_mut() {
             match needs.next() {
-                Some(Ok(needed)) if seen.insert(needed) => stack.push((needed, self.router.prerequisites(needed))),
+                Some(Ok(needed)) if seen.insert(needed) => {
+                    stack.push((needed, self.routing.router.prerequisites(needed)))
+                }
                 Some(Ok(needed)) if done.contains(needed) => {}
                 Some(Ok(needed)) => warnings.push(format!("{current} needs {needed}, which closes a cycle")),
                 Some(Err(missing)) => warnings.push(format!("{current} needs {missing}, which is not in the catalog")),

@@ -8,6 +8,7 @@ use asf_core::text::{one_line, shorten};
 use serde::Serialize;
 
 use super::View;
+use super::origin::Origin;
 
 const DESCRIPTION_CHARS: usize = 160;
 const UNCATEGORIZED: &str = "uncategorized";
@@ -26,24 +27,28 @@ pub struct Listing {
     pub next: Option<usize>,
 }
 
-#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Serialize)]
 pub struct Row {
     pub category: String,
     pub id: String,
     pub description: String,
     pub path: String,
+    #[serde(flatten)]
+    pub origin: Origin,
 }
 
 impl View {
     pub fn list(&self, category: Option<&str>, offset: usize, limit: usize) -> anyhow::Result<Listing> {
-        let rows = self.router.skills().map(|skill| Row {
+        let skills = self.routing.router.skills().filter(|skill| !self.routing.is_off(skill.id()));
+        let rows = skills.map(|skill| Row {
             category: category_of(&skill.manifest),
             description: shorten(&skill.manifest.description, DESCRIPTION_CHARS).into_owned(),
             path: self.reported(&skill.path),
+            origin: self.origin(skill.id()),
             id: skill.manifest.id,
         });
         let mut rows: Vec<Row> = rows.collect();
-        rows.sort_unstable();
+        rows.sort_unstable_by(|a, b| (&a.category, &a.id).cmp(&(&b.category, &b.id)));
         let mut categories = BTreeMap::<String, usize>::new();
         rows.iter().for_each(|row| *categories.entry(row.category.clone()).or_default() += 1);
         if let Some(wanted) = category.map(|category| one_line(category).to_lowercase()) {

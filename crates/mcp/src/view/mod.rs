@@ -4,15 +4,16 @@
 mod body;
 mod detail;
 mod listing;
+mod origin;
 mod roots;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use asf_core::catalog::{Format, Skill, Source};
-use asf_core::route::{Answer, Query, Router};
+use asf_core::route::{Answer, Query};
 use asf_core::text::{one_line, shorten};
-use asf_hosts::store::Settings;
+use asf_hosts::store::{Kind, Routing};
 pub use body::{Body, Part};
 pub use detail::Detail;
 pub use roots::Root;
@@ -20,8 +21,7 @@ use serde::Serialize;
 
 /// A catalog, and where its reader finds the files.
 pub struct View {
-    router: Router,
-    settings: Settings,
+    routing: Routing,
     roots: roots::Roots,
 }
 
@@ -46,23 +46,24 @@ pub struct Status {
 const PROBLEMS_SHOWN: usize = 20;
 
 impl View {
-    pub fn new(router: Router, settings: Settings, roots: &[Root]) -> Self {
-        let sources: Vec<_> = router.layers().flat_map(|layer| layer.meta().sources).map(|it| it.path).collect();
-        Self { roots: roots::Roots::new(roots, &sources), router, settings }
+    pub fn new(routing: Routing, roots: &[Root]) -> Self {
+        let sources: Vec<_> =
+            routing.router.layers().flat_map(|layer| layer.meta().sources).map(|it| it.path).collect();
+        Self { roots: roots::Roots::new(roots, &sources), routing }
     }
 
     pub fn sources(&self) -> impl Iterator<Item = Source> {
-        self.router.layers().flat_map(|layer| layer.meta().sources)
+        self.routing.router.layers().flat_map(|layer| layer.meta().sources)
     }
 
     /// A search within the user's limits, and without what the user has muted.
     pub fn query<'a>(&'a self, task: &'a str) -> Query<'a> {
-        self.settings.search(task)
+        self.routing.view.settings.search(task)
     }
 
     /// With `body_bytes`, the bodies too, in running order and cut to that many bytes in total.
     pub fn search(&self, query: Query<'_>, body_bytes: Option<usize>) -> Search {
-        let mut answer = self.router.find(query);
+        let mut answer = self.routing.answer(query);
         for entry in &mut answer.bundle {
             entry.path = self.reported(entry.path.as_ref());
         }
@@ -80,10 +81,10 @@ impl View {
     }
 
     pub fn status(&self) -> Status {
-        let skipped: Vec<_> = self.router.layers().flat_map(|layer| layer.report().skipped).collect();
+        let skipped: Vec<_> = self.routing.router.layers().flat_map(|layer| layer.report().skipped).collect();
         let problems = skipped.iter().filter(|skipped| skipped.reason.is_problem()).take(PROBLEMS_SHOWN);
         Status {
-            skills: self.router.skills().count(),
+            skills: self.routing.skills().count(),
             sources: self.sources().map(|source| self.reported(&source.path)).collect(),
             skipped: skipped.len(),
             problems: problems
@@ -94,23 +95,25 @@ impl View {
 
     /// The ids of the skills that have a folder of their own.
     pub(crate) fn folder_ids(&self) -> Vec<String> {
-        self.router.skills().filter(|skill| skill.format == Format::Folder).map(|skill| skill.manifest.id).collect()
+        self.routing.skills().filter(|skill| skill.kind == Kind::Skill).map(|skill| skill.id.to_owned()).collect()
     }
 
     /// The SKILL.md of the skill with exactly this id.
     pub(crate) fn skill_file(&self, id: &str) -> Option<PathBuf> {
-        let skill = self.router.skill(id).filter(|skill| skill.id() == id && skill.format == Format::Folder)?;
-        Some(self.local_path(&skill.path))
+        let skill = self.routing.router.skill(id).filter(|skill| skill.id() == id && skill.format == Format::Folder)?;
+        (!self.routing.is_off(id)).then(|| self.local_path(&skill.path))
     }
 
     /// A name is only ever looked up in the index, never taken for a path.
     fn skill(&self, name: &str) -> anyhow::Result<Skill> {
-        self.router.skill(name).ok_or_else(|| {
-            let ranking = self.router.find(name).ranking;
+        let skill = self.routing.router.skill(name).ok_or_else(|| {
+            let ranking = self.routing.answer(self.query(name)).ranking;
             let nearest: Vec<_> = ranking.iter().take(3).map(|ranked| ranked.id.as_str()).collect();
             let advice = if nearest.is_empty() { "search or list them for ids" } else { "the nearest are " };
             anyhow!("no skill `{}`; {advice}{}", shorten(&one_line(name), 100), nearest.join(", "))
-        })
+        })?;
+        ensure!(!self.routing.is_off(skill.id()), "`{}` is turned off in the host's settings", skill.id());
+        Ok(skill)
     }
 
     fn reported(&self, path: &Path) -> String {
