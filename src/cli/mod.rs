@@ -13,6 +13,7 @@ mod query;
 mod render;
 mod schema;
 mod support;
+mod team;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -33,6 +34,8 @@ enum Command {
     Query(query::Args),
     #[command(flatten)]
     Host(host::Command),
+    #[command(flatten)]
+    Team(team::Command),
     #[command(flatten)]
     Mcp(mcp::Command),
     #[command(flatten)]
@@ -56,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Ingest(args) => ingest::run(args),
         Command::Query(args) => query::run(args),
         Command::Host(command) => host::run(command),
+        Command::Team(command) => team::run(command),
         Command::Mcp(command) => mcp::run(command),
         Command::Audit(command) => audit::run(command),
         Command::Eval(args) => eval::run(args),

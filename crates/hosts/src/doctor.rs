@@ -142,6 +142,7 @@ fn host_checks(
         unsaved.map(|problem| Check::problem(problem.to_string(), "make that folder writable, or set ASF_INDEX_DIR")),
     );
     checks.extend(catalog_checks(host, &routing));
+    checks.extend(crate::duplicates::checks(&routing));
     for record in records {
         match record {
             Ok(record) => checks.extend(install_checks(host, places, &record, &routing)),

@@ -16,6 +16,7 @@ mod claude;
 mod codex;
 mod cursor;
 pub mod doctor;
+mod duplicates;
 mod event;
 mod gemini;
 pub mod general;

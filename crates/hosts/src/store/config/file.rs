@@ -78,6 +78,15 @@ impl ConfigFile {
         file
     }
 
+    pub fn git_sources(&self) -> impl Iterator<Item = (&Remote, &SourceEntry)> {
+        self.sources.iter().filter_map(|entry| Some((entry.location.remote()?, entry)))
+    }
+
+    /// Whether it has a key that is ignored in an untrusted project.
+    pub fn needs_trust(&self) -> bool {
+        !self.pin.is_empty() || !self.triggers.is_empty() || self.git_sources().next().is_some()
+    }
+
     pub fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }

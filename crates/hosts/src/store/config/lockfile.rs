@@ -7,11 +7,14 @@ use anyhow::{Context, ensure};
 use asf_core::catalog::decode::read_text;
 use serde::{Deserialize, Serialize};
 
-use super::source::{Location, Remote, SourceEntry};
+use super::source::{Remote, SourceEntry};
 use crate::store::files::stable_hash;
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 32 << 20;
+/// The digits of the commit and of the contents' hash in a folder's name, which every hint for its skills repeats.
+const SHORT_COMMIT: usize = 10;
+const SHORT_KEY: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Lockfile {
@@ -88,18 +91,24 @@ impl Lockfile {
 impl Package {
     /// Whether this was resolved from `entry` as the config now has it.
     pub fn pins(&self, entry: &SourceEntry) -> bool {
-        matches!(&entry.location, Location::Git(remote) if *remote == self.remote) && entry.skills == self.requested
+        entry.location.remote() == Some(&self.remote) && entry.skills == self.requested
     }
 
     /// Where its skills lie in asf's folder `dir`. Other contents get another folder, so none changes while it is read.
     pub fn folder(&self, dir: &Path) -> PathBuf {
         let contents: String = self.skills.iter().flat_map(|skill| [&skill.path, "\0", &skill.hash, "\0"]).collect();
         let key = stable_hash(self.remote.name() + "\0" + &contents);
-        packages_dir(dir).join(format!("{}-{}", self.short_commit(), &key[..8])).join(self.remote.name())
+        packages_dir(dir).join(format!("{}-{}", self.short_commit(), &key[..SHORT_KEY])).join(self.remote.name())
+    }
+
+    /// Whether [`Package::folder`] could have given this name to an entry of [`packages_dir`].
+    pub fn is_folder_name(name: &str) -> bool {
+        let is_hex = |part: &str, length| part.len() == length && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+        name.split_once('-').is_some_and(|(commit, key)| is_hex(commit, SHORT_COMMIT) && is_hex(key, SHORT_KEY))
     }
 
     pub fn short_commit(&self) -> &str {
-        &self.commit[..10]
+        &self.commit[..SHORT_COMMIT]
     }
 
     /// A lockfile may come from a stranger, and its values become paths and arguments of git.

@@ -1,5 +1,6 @@
 //! The user's config file, and what a project's file may add to it.
 
+mod draft;
 mod file;
 mod lockfile;
 pub mod names;
@@ -10,6 +11,7 @@ mod trust;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub use self::draft::{Draft, lock_configs};
 pub use self::file::ConfigFile;
 pub use self::lockfile::{LockedSkill, Lockfile, Package, packages_dir};
 pub use self::settings::{Limits, Settings};
@@ -63,7 +65,7 @@ impl Config {
             ignore_rules: file.ignore_rules.clone(),
             problems: file.problems.clone(),
             // A file in asf's folder takes the place of the platform's as soon as it exists.
-            watched: vec![dir.join("config.toml"), file.path.clone(), file.lockfile_path()],
+            watched: vec![dir.join("config.toml"), file.path.clone()],
             dir: dir.to_owned(),
             ..Self::default()
         };
@@ -96,7 +98,7 @@ impl Config {
 
     fn add_project(&mut self, file: ConfigFile, root: &Path) {
         self.problems.extend_from_slice(&file.problems);
-        self.watched.extend([file.lockfile_path(), Approval::path(&self.dir, root)]);
+        self.watched.push(Approval::path(&self.dir, root));
         let lockfile = self.read_lockfile(&file);
         let approval = Approval::load(&self.dir, root);
         let trust = Trust::of(approval.as_ref(), &file, &lockfile);
@@ -135,6 +137,8 @@ impl Config {
     }
 
     fn read_lockfile(&mut self, file: &ConfigFile) -> Lockfile {
+        // Every prompt pays for each watched file.
+        self.watched.extend(file.git_sources().next().map(|_| file.lockfile_path()));
         Lockfile::read(&file.lockfile_path()).unwrap_or_else(|error| {
             self.problems.push(format!("{error:#}"));
             Lockfile::default()

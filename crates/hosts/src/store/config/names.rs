@@ -6,6 +6,9 @@ use asf_core::route::Router;
 use asf_core::text::name_key;
 use wildmatch::WildMatch;
 
+/// The share of letters that a typo has right.
+const MIN_SIMILARITY: f64 = 0.6;
+
 pub fn is_glob(name: &str) -> bool {
     name.contains(['*', '?'])
 }
@@ -50,4 +53,16 @@ pub fn select(entries: &[String], router: &Router) -> Vec<String> {
 /// The id of every skill, without parsing any.
 pub fn ids(router: &Router) -> impl Iterator<Item = &str> {
     router.layers().flat_map(|layer| (0..layer.len()).map(|at| layer.id(at)))
+}
+
+/// The end of a message about an unknown `name`: the nearest of `known`, if it is near enough to be a typo.
+pub fn suggestion<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> String {
+    let key = name_key(name);
+    let scored = known.map(|id| {
+        let other = name_key(id);
+        let similarity = strsim::normalized_damerau_levenshtein(&key, &other);
+        (if other.contains(&key) { similarity.max(MIN_SIMILARITY) } else { similarity }, id)
+    });
+    let nearest = scored.filter(|(similarity, _)| *similarity >= MIN_SIMILARITY).min_by(|a, b| b.0.total_cmp(&a.0));
+    nearest.map(|(_, id)| format!("; did you mean `{id}`?")).unwrap_or_default()
 }

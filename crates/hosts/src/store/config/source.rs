@@ -59,6 +59,13 @@ impl Location {
             Ok(Self::Path(text.to_owned()))
         }
     }
+
+    pub fn remote(&self) -> Option<&Remote> {
+        match self {
+            Self::Git(remote) => Some(remote),
+            Self::Path(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Location {

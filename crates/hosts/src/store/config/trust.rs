@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::file::ConfigFile;
 use super::lockfile::Lockfile;
 use super::settings::Limits;
-use super::source::{Location, SourceEntry};
+use super::source::SourceEntry;
 use crate::store::files::{Durability, replace, stable_hash};
 
 const FORMAT: u32 = 1;
@@ -62,7 +62,7 @@ impl Trust {
             _ => "until you trust this project",
         };
         let keys = [
-            ("sources", "names git sources, which are", !git_sources(file).is_empty()),
+            ("sources", "names git sources, which are", file.git_sources().next().is_some()),
             ("pin", "is", !file.pin.is_empty()),
             ("triggers", "is", !file.triggers.is_empty()),
         ];
@@ -126,12 +126,9 @@ impl Approval {
 impl Grants {
     fn new(file: &ConfigFile, lockfile: &Lockfile) -> Self {
         let (pin, triggers) = (file.pin.clone(), file.triggers.clone());
-        Self { pin, triggers, git_sources: git_sources(file), lockfile: lockfile.clone() }
+        let git_sources = file.git_sources().map(|(_, entry)| entry.clone()).collect();
+        Self { pin, triggers, git_sources, lockfile: lockfile.clone() }
     }
-}
-
-fn git_sources(file: &ConfigFile) -> Vec<SourceEntry> {
-    file.sources.iter().filter(|entry| matches!(entry.location, Location::Git(_))).cloned().collect()
 }
 
 fn records_dir(dir: &Path) -> PathBuf {
