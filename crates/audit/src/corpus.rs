@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use asf_core::catalog::{Catalog, Format, Graph, Relation, Skill};
 use foldhash::HashMap;
-use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 
@@ -19,6 +18,8 @@ const ENTRY_REACH: usize = 8 << 10;
 pub struct Corpus {
     pub catalog: Catalog,
     pub graph: Graph,
+    /// What each skill depends on directly.
+    prerequisites: Vec<Vec<usize>>,
     /// Each file, and where its entries start if it holds several.
     files: HashMap<PathBuf, (TextFile, Starts)>,
 }
@@ -48,7 +49,11 @@ impl Corpus {
             (path.clone(), (file, starts.unwrap_or_default()))
         };
         let files = paths.into_par_iter().map(read).collect::<Vec<_>>().into_iter().collect();
-        Self { catalog, graph, files }
+        let prerequisites = |node| {
+            let hard = graph.edges.edges(node).filter(|edge| edge.weight().relation == Relation::DependsOn);
+            hard.map(|edge| edge.target().index()).collect()
+        };
+        Self { prerequisites: graph.edges.node_indices().map(prerequisites).collect(), catalog, graph, files }
     }
 
     pub fn skills(&self) -> &[Skill] {
@@ -59,10 +64,8 @@ impl Corpus {
         self.skills().binary_search_by(|skill| skill.id().cmp(id)).ok()
     }
 
-    /// What the skill at `at` depends on directly.
     pub fn prerequisites(&self, at: usize) -> impl Iterator<Item = usize> {
-        let edges = self.graph.edges.edges(NodeIndex::new(at));
-        edges.filter(|edge| edge.weight().relation == Relation::DependsOn).map(|edge| edge.target().index())
+        self.prerequisites[at].iter().copied()
     }
 
     pub fn subject(&self, at: usize) -> Subject<'_> {

@@ -1,4 +1,4 @@
-//! One thing that an author should mend, and the rules that find such things.
+//! One thing that an author should fix, and the rules that find such things.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -7,6 +7,8 @@ use serde::Serialize;
 
 /// How many names a message lists before "and N more".
 const LISTED: usize = 4;
+/// Of one rule for one skill. Each finding searches the file for its line, so their number has to be bounded.
+pub const MAX_FINDINGS: usize = 50;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
@@ -37,7 +39,7 @@ pub enum Severity {
     Warning,
 }
 
-/// The column of the scorecard that a finding counts against, gravest first.
+/// The column of the scorecard that a finding counts against, most serious first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Aspect {

@@ -12,4 +12,4 @@ pub mod usage;
 mod validate;
 
 pub use finding::{Finding, Severity};
-pub use validate::{safety_findings, unmet_version, validate};
+pub use validate::{rule_names, safety_findings, unmet_version, validate};

@@ -3,6 +3,7 @@
 mod graph;
 mod measure;
 mod page;
+mod sarif;
 mod stats;
 mod summary;
 mod validate;

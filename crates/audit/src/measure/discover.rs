@@ -52,8 +52,7 @@ pub fn discover(root: &Path) -> Result<Discovered> {
         let shown = if *path == root { root.clone() } else { relative(path) }.display().to_string();
         match tools {
             Ok(tools) => {
-                not_read
-                    .extend(tools.dynamic.iter().map(|line| format!("{shown}:{line}: the tool's name is computed")));
+                not_read.extend(tools.uncounted.iter().map(|(line, reason)| format!("{shown}:{line}: {reason}")));
                 skills.extend(tools.skills);
                 code.insert(path.to_path_buf(), tools.starts);
             }

@@ -1,13 +1,15 @@
 //! `asf measure`: how well a repository's skills and tools can be found. Serialized, a [`Measurement`] is its JSON.
 
+mod collisions;
 mod communities;
 mod cost;
 mod discover;
-mod overlap;
+mod duplicates;
 mod prompts;
 mod scorecard;
 mod similar;
 mod structure;
+mod summaries;
 
 use std::path::Path;
 
@@ -30,8 +32,8 @@ pub struct Measurement {
     pub cost: Cost,
     /// Worst first.
     pub findings: Vec<Finding>,
-    pub collisions: Vec<overlap::Collision>,
-    pub near_duplicates: Vec<overlap::NearDuplicate>,
+    pub collisions: Vec<collisions::Collision>,
+    pub near_duplicates: Vec<duplicates::NearDuplicate>,
     pub prompts: prompts::Trial,
     pub graph: Structure,
     /// Worst first.
@@ -43,14 +45,17 @@ pub struct Measurement {
 /// Fails where `root` is missing or holds no skill and no tool. Paths in the result are relative to it.
 pub fn measure(root: &Path) -> Result<Measurement> {
     let found = discover::discover(root)?;
+    let plugins = validate::scanned_plugins(&found.catalog.report);
     let copy = Catalog { skills: found.catalog.skills.clone(), ..Catalog::default() };
     let (index, corpus) = rayon::join(|| compile(copy, 0), || Corpus::new(found.catalog, &found.code));
     let router = Router::new(index?);
 
-    let mut findings = validate::check(&corpus);
+    let mut findings = validate::check(&corpus, &plugins);
     let mut skills = scorecard::score(&corpus, &findings);
-    let summaries = overlap::Summaries::new(corpus.skills());
-    let (collisions, near_duplicates) = overlap::overlaps(&corpus, &summaries, &mut findings);
+    let summaries = summaries::Summaries::new(corpus.skills());
+    let near_duplicates = duplicates::near_duplicates(&corpus, &summaries, &mut findings);
+    let rivals = collisions::Rivals { corpus: &corpus, summaries: &summaries, router: &router };
+    let collisions = rivals.collisions(&near_duplicates, &mut findings);
     let prompts = prompts::try_prompts(&corpus, &summaries, &router, &mut findings);
     findings.sort_by(|a, b| a.worst_first(b).then_with(|| a.by_place(b)));
 

@@ -8,7 +8,7 @@ use asf_core::text::{analyze, one_line, shorten};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::overlap::{Summaries, Term};
+use super::summaries::{Summaries, Term};
 use crate::corpus::{Corpus, Subject};
 use crate::finding::{Aspect, Finding, Rule, listed};
 
@@ -89,7 +89,8 @@ pub fn try_prompts(corpus: &Corpus, summaries: &Summaries, router: &Router, find
     }
     for (id, prompts) in fired {
         if let Some(at) = corpus.position(&id)
-            && let Some((prompt, words)) = prompts.iter().find_map(|it| Some((it, lure(&summaries.terms[at], it)?)))
+            && let Some((prompt, words)) =
+                prompts.iter().find_map(|it| Some((it, matching_words(&summaries.terms[at], it)?)))
         {
             let message = format!("`{id}` comes up in ordinary chat, such as {}, for {words}", quoted(prompt));
             findings.push(corpus.subject(at).finding(FIRES_ON_CHAT, "description", &message));
@@ -126,9 +127,9 @@ fn own_prompts(subject: Subject<'_>, router: &Router) -> Trial {
     trial
 }
 
-/// The words of a summary that drew this prompt. One stray word outside the name, or a match in the body alone, is
-/// not the author's to mend.
-fn lure(summary: &BTreeMap<String, Term>, prompt: &str) -> Option<String> {
+/// The words that a summary shares with this prompt. The author cannot fix one stray word outside the name, or a
+/// match in the body alone.
+fn matching_words(summary: &BTreeMap<String, Term>, prompt: &str) -> Option<String> {
     let mut shared = BTreeMap::new();
     analyze(prompt, |_, term, _| shared.extend(summary.get(term).map(|it| (&it.word, it.is_in_name))));
     (shared.len() > 1 || shared.values().any(|&is_in_name| is_in_name)).then(|| listed(shared.into_keys()))

@@ -58,3 +58,8 @@ pub fn closest_pairs(
     pairs.dedup();
     pairs
 }
+
+/// The feature that stands for a word.
+pub fn hash(word: &str) -> u64 {
+    crc32fast::hash(word.as_bytes()).into()
+}

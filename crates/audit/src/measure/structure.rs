@@ -12,14 +12,16 @@ use serde::Serialize;
 
 use super::communities::louvain;
 use super::cost::listed_tokens;
-use super::overlap::Summaries;
 use super::rounded;
+use super::summaries::Summaries;
 use crate::corpus::Corpus;
 use crate::impact::reach;
 use crate::validate::dangling;
 
 const HUBS: usize = 10;
 const MIN_HUB_DEGREE: usize = 3;
+/// Where most nodes have no edge, the mean degree is near zero, and any node with an edge would pass for a hub.
+const MIN_MEAN_DEGREE: f64 = 0.5;
 /// A workflow's cost is summed over its nearest prerequisites, which keeps a long chain linear.
 const MAX_PREREQUISITES: usize = 256;
 /// A term names a community only if it is this rare, as the word of at most about one skill in ten is.
@@ -39,7 +41,7 @@ pub struct Structure {
     /// The largest first.
     pub clusters: Vec<Cluster>,
     pub dangling: Vec<Dangling>,
-    /// The dearest first.
+    /// The most expensive first.
     pub workflows: Vec<Workflow>,
     pub edges: Vec<Connection>,
 }
@@ -104,9 +106,10 @@ pub fn describe(corpus: &Corpus, summaries: &Summaries) -> Structure {
     let metrics = connected.first().map(|&hub| {
         let count = skills.len() as f64;
         let named = clusters.iter().filter(|cluster| cluster.name.is_some()).count();
+        let mean_degree = neighbours.iter().map(Vec::len).sum::<usize>() as f64 / count;
         Metrics {
             tlis: isolated.len() as f64 / count,
-            gnci: degree(hub) as f64 * count / neighbours.iter().map(Vec::len).sum::<usize>() as f64,
+            gnci: degree(hub) as f64 / mean_degree.max(MIN_MEAN_DEGREE),
             cfi: clusters.len() as f64 / named.max(1) as f64,
         }
     });
@@ -178,7 +181,9 @@ fn name(members: &[usize], skills: &[Skill], summaries: &Summaries) -> Option<St
     };
     let term = || {
         let mut counts = BTreeMap::<&str, (usize, &str)>::new();
-        for (text, term) in members.iter().flat_map(|&at| &summaries.terms[at]) {
+        let terms = members.iter().flat_map(|&at| &summaries.terms[at]);
+        // The "o" of "I/O" is rare, and so is a number, but neither is a name.
+        for (text, term) in terms.filter(|(_, term)| term.word.len() > 1 && term.word.contains(char::is_alphabetic)) {
             counts.entry(text).or_insert((0, &term.word)).0 += 1;
         }
         let shared =
@@ -196,7 +201,7 @@ fn workflows(corpus: &Corpus) -> Vec<Workflow> {
     let tokens: Vec<usize> =
         skills.par_iter().map(|skill| listed_tokens(skill) + estimate_tokens(&skill.body)).collect();
     let workflow = |at: usize| {
-        let mut walk = reach(at, |step| corpus.prerequisites(step));
+        let mut walk = reach(at, |step| corpus.prerequisites(step).take(MAX_PREREQUISITES + 1));
         let needed: Vec<usize> = walk.by_ref().take(MAX_PREREQUISITES).collect();
         (!needed.is_empty()).then(|| Workflow {
             id: skills[at].id().to_owned(),

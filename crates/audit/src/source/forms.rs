@@ -4,13 +4,11 @@ use asf_core::catalog::json::parse_lenient;
 use asf_core::catalog::to_skill;
 use tree_sitter::Node;
 
-use super::Definition;
-use super::parameters::{of_function, of_options, schema};
+use super::classes::class;
+use super::definition::{Definition, Name, SCHEMA_KEYS};
+use super::parameters::{of_function, of_options};
 use super::syntax::{Call, Fields, Syntax, children, field};
 
-const SCHEMA_KEYS: &[&str] = &["inputschema", "parametersjsonschema", "argsschema"];
-/// Other things have these too, so they mark a tool only beside a description.
-const LOOSE_SCHEMA_KEYS: &[&str] = &["parameters", "schema"];
 const DECORATORS: &[&str] = &["tool", "function_tool", "beta_tool", "beta_async_tool", "tool_plain"];
 const CONSTRUCTORS: &[&str] = &[
     "Tool",
@@ -32,9 +30,10 @@ pub fn definitions(syntax: &Syntax<'_>) -> Vec<Definition> {
                 .is_some_and(|next| next.kind() == "mod_item" && field(next, &["body"]).is_some())
     };
     let definition = |&node: &Node<'_>| {
-        syntax.start_afresh();
+        syntax.reset_steps();
         match node.kind() {
             "decorated_definition" => decorated(syntax, node),
+            "class_definition" | "class_declaration" | "impl_item" => class(syntax, node),
             "function_item" => attributed(syntax, node),
             "macro_invocation" => json_macro(syntax, node),
             "call" | "call_expression" | "new_expression" => registered(syntax, node, &syntax.call(node)?),
@@ -42,44 +41,12 @@ pub fn definitions(syntax: &Syntax<'_>) -> Vec<Definition> {
             _ => None,
         }
     };
-    syntax.nodes.iter().take_while(|node| !is_test_module(node)).filter_map(definition).collect()
-}
-
-impl Definition {
-    fn at(node: Node<'_>, name: Option<String>) -> Self {
-        Self {
-            name,
-            description: None,
-            schema: None,
-            import: None,
-            start: node.start_byte(),
-            line: node.start_position().row + 1,
-        }
-    }
-
-    /// Fills in what `fields` say.
-    fn with<'a>(self, syntax: &Syntax<'a>, fields: &Fields<'a>) -> Self {
-        let parameters = fields.get(SCHEMA_KEYS).or_else(|| fields.get(LOOSE_SCHEMA_KEYS));
-        Self {
-            name: fields.get(&["name", "nameoverride"]).map_or(self.name, |name| syntax.text(name)),
-            description: fields.get(&["description"]).map(|text| description(syntax, text)).or(self.description),
-            ..self
-        }
-        .with_parameters(syntax, parameters)
-    }
-
-    fn with_parameters<'a>(self, syntax: &Syntax<'a>, parameters: Option<Node<'a>>) -> Self {
-        match parameters.map(|parameters| schema(syntax, parameters)) {
-            Some(Ok(schema)) => Self { schema: Some(schema), ..self },
-            Some(Err(import)) => Self { import: import.map(str::to_owned), ..self },
-            None => self,
-        }
-    }
-}
-
-/// A description that is computed is stood in for by its expression, which has much the same words.
-fn description<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> String {
-    syntax.text(node).unwrap_or_else(|| syntax.written(syntax.resolve(node)).trim_matches('`').to_owned())
+    syntax
+        .nodes
+        .iter()
+        .take_while(|node| !is_test_module(node) && !syntax.is_over_budget())
+        .filter_map(definition)
+        .collect()
 }
 
 /// `{name, description, inputSchema}`, as MCP and the providers write it, or as a struct of Go or Rust.
@@ -102,13 +69,19 @@ fn literal<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
     if !(has_schema || is_described && (is_typed() || has_parameters())) {
         return None;
     }
-    // Code that copies one tool into another has a computed name, and defines nothing.
-    let definition = Definition::at(node, None).with(syntax, &fields);
-    definition.name.as_deref().is_some_and(|name| !name.contains(' ')).then_some(definition)
+    let definition = Definition::at(node, Name::Computed).with(syntax, &fields);
+    let is_tool = match &definition.name {
+        Name::Text(name) => !name.contains(' '),
+        Name::Imported(_) => true,
+        // Code that copies one tool into another computes its description too, and defines nothing.
+        Name::Computed => fields.get(&["description"]).is_some_and(|text| is_text(syntax, text)),
+    };
+    is_tool.then_some(definition)
 }
 
 fn registered<'a>(syntax: &Syntax<'a>, node: Node<'a>, call: &Call<'a>) -> Option<Definition> {
-    let first_text = || syntax.text(*call.arguments.first()?);
+    let named_by = |name| Definition::at(node, Name::of(syntax, name));
+    let unnamed = || Definition::at(node, Name::Computed);
     let is_tool_type = || call.receiver.is_some_and(|path| syntax.written(path).rsplit("::").next() == Some("Tool"));
     let record = |node| syntax.record(syntax.resolve(node));
     match (call.name, &call.arguments[..]) {
@@ -118,48 +91,58 @@ fn registered<'a>(syntax: &Syntax<'a>, node: Node<'a>, call: &Call<'a>) -> Optio
             Some(function_tool(syntax, node, syntax.resolve(function))?.with(syntax, &call.keywords))
         }
         (name, []) if CONSTRUCTORS.contains(&name) => {
-            Some(Definition::at(node, None).with(syntax, &call.keywords)).filter(|definition| definition.name.is_some())
+            Some(unnamed().with(syntax, &call.keywords)).filter(|tool| !matches!(tool.name, Name::Computed))
         }
-        ("NewTool" | "NewToolWithRawSchema", [_, options @ ..]) => {
-            let is_description = |call: &Call<'_>| call.name == "WithDescription";
-            let option = options.iter().filter_map(|&option| syntax.call(option)).find(is_description);
-            let text = option.and_then(|option| option.arguments.first().map(|&text| description(syntax, text)));
-            Some(Definition {
-                description: text.or_else(|| syntax.text(*options.first()?)),
-                schema: Some(of_options(syntax, options)),
-                ..Definition::at(node, first_text())
-            })
+        ("NewTool" | "NewToolWithRawSchema", &[name, ref options @ ..]) => {
+            let calls: Vec<Call<'_>> = options.iter().filter_map(|&option| syntax.call(option)).collect();
+            let description = calls.iter().find(|call| call.name == "WithDescription");
+            let description = description.and_then(|call| call.arguments.first()).copied();
+            let description = description.or_else(|| options.first().copied().filter(|&text| is_text(syntax, text)));
+            // A project's own `NewTool` wraps a `Tool{…}`, which is read on its own.
+            let is_from_the_sdk = description.is_some() || is_text(syntax, name);
+            let definition = named_by(name).with_description(syntax, description);
+            is_from_the_sdk.then(|| Definition { schema: Some(of_options(syntax, options)), ..definition })
         }
         // The AI SDK's `weather: tool({…})` takes its name from what holds it.
         ("tool", &[options]) => {
             let fields = record(options).filter(|fields| fields.get(&["name"]).is_none())?;
             let name = syntax.written(field(node.parent()?, &["key", "name"])?).trim_matches(['"', '\'']);
-            Some(Definition::at(node, Some(name.to_owned())).with(syntax, &fields))
+            Some(Definition::at(node, Name::Text(name.to_owned())).with(syntax, &fields))
         }
         // LangChain's `tool(handler, {name, …})`.
-        ("tool", &[_, options])
-            if record(options).is_some_and(|fields| fields.get(&["name"]).is_some()) && first_text().is_none() =>
+        ("tool", &[handler, options])
+            if record(options).is_some_and(|fields| fields.get(&["name"]).is_some()) && !is_text(syntax, handler) =>
         {
-            Some(Definition::at(node, None).with(syntax, &record(options)?))
+            Some(unnamed().with(syntax, &record(options)?))
         }
-        ("registerTool", &[_, options, _]) => {
-            let name = first_text();
-            Some(Definition { name, ..Definition::at(node, None).with(syntax, &record(options).unwrap_or_default()) })
+        ("registerTool", &[name, options, _]) => {
+            let definition = unnamed().with(syntax, &record(options).unwrap_or_default());
+            Some(Definition { name: Name::of(syntax, name), ..definition })
         }
-        ("tool", [_, middle @ .., _]) => Some(positional(syntax, node, first_text(), middle)),
-        ("new", [_, rest @ ..]) if rest.len() == 2 && is_tool_type() => {
-            Some(positional(syntax, node, first_text(), rest))
+        ("define", &[name, options]) if is_tool_type() => {
+            let fields = record(options).unwrap_or_default();
+            Some(Definition {
+                is_complete: fields.get(&["description"]).is_some(),
+                ..named_by(name).with(syntax, &fields)
+            })
+        }
+        ("tool", &[name, ref middle @ .., _]) => Some(positional(syntax, named_by(name), middle)),
+        ("new", &[name, ref rest @ ..]) if rest.len() == 2 && is_tool_type() => {
+            Some(positional(syntax, named_by(name), rest))
         }
         _ => None,
     }
 }
 
 /// A description and a schema, either of which may be left out.
-fn positional<'a>(syntax: &Syntax<'a>, node: Node<'a>, name: Option<String>, rest: &[Node<'a>]) -> Definition {
-    let is_text = |&node: &Node<'a>| syntax.text(node).is_some() || node.kind() == "template_string";
-    let text = rest.first().copied().filter(is_text);
-    Definition { description: text.map(|text| description(syntax, text)), ..Definition::at(node, name) }
-        .with_parameters(syntax, rest.get(usize::from(text.is_some())).copied())
+fn positional<'a>(syntax: &Syntax<'a>, definition: Definition, rest: &[Node<'a>]) -> Definition {
+    let is_imported = |text| rest.len() == 2 && syntax.imported(text).is_some();
+    let text = rest.first().copied().filter(|&text| is_text(syntax, text) || is_imported(text));
+    definition.with_description(syntax, text).with_parameters(syntax, rest.get(usize::from(text.is_some())).copied())
+}
+
+fn is_text<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> bool {
+    syntax.text(node).is_some() || ["template_string", "string"].contains(&node.kind())
 }
 
 /// Python's `@mcp.tool()`, `@tool("name", "description")` and their like.
@@ -173,21 +156,16 @@ fn decorated<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
     let mut definition = function_tool(syntax, node, field(node, &["definition"])?)?;
     let Some(call) = syntax.call(decorator) else { return Some(definition) };
     if let [name, rest @ ..] = &call.arguments[..] {
-        definition.name = syntax.text(*name);
+        definition.name = Name::of(syntax, *name);
         definition.description = rest.first().and_then(|&text| syntax.text(text)).or(definition.description);
     }
     Some(definition.with(syntax, &call.keywords))
 }
 
 fn function_tool<'a>(syntax: &Syntax<'a>, node: Node<'a>, function: Node<'a>) -> Option<Definition> {
-    let first_statement = children(field(function, &["body"])?).first().and_then(|statement| statement.named_child(0));
-    Some(Definition {
-        description: first_statement
-            .filter(|first| first.kind() == "string")
-            .and_then(|docstring| syntax.text(docstring)),
-        schema: field(function, &["parameters"]).map(|parameters| of_function(syntax, parameters)),
-        ..Definition::at(node, Some(syntax.written(field(function, &["name"])?).to_owned()))
-    })
+    let name = Name::Text(syntax.written(field(function, &["name"])?).to_owned());
+    let schema = field(function, &["parameters"]).map(|parameters| of_function(syntax, parameters));
+    Some(Definition { schema, ..Definition::at(node, name).described(syntax.docstring(function)) })
 }
 
 /// Rust's `#[tool(description = "…")]`, or `#[tool]` with a doc comment.
@@ -204,7 +182,7 @@ fn attributed<'a>(syntax: &Syntax<'a>, function: Node<'a>) -> Option<Definition>
     let fields = Fields(tokens.windows(2).map(|pair| (syntax.written(pair[0]).to_owned(), pair[1])).collect());
     let comment: String = above.iter().rev().filter_map(|&node| syntax.written(node).strip_prefix("///")).collect();
     let name = syntax.written(field(function, &["name"])?).to_owned();
-    Some(Definition { description: Some(comment), ..Definition::at(attribute, Some(name)) }.with(syntax, &fields))
+    Some(Definition::at(attribute, Name::Text(name)).described(Some(comment)).with(syntax, &fields))
 }
 
 /// Rust's `json!({"name": …, "input_schema": …})`, where all of it is literal.
@@ -217,6 +195,6 @@ fn json_macro<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
     Some(Definition {
         schema: Some(manifest.input_schema?.into()),
         description: Some(manifest.description),
-        ..Definition::at(node, Some(manifest.id))
+        ..Definition::at(node, Name::Text(manifest.id))
     })
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 use tree_sitter::Node;
 
-use super::syntax::{Syntax, children, field};
+use super::syntax::{PROPERTY_COST, Syntax, VISIT_COST, children, field};
 
 const MAX_WRAPPERS: usize = 16;
 
@@ -33,7 +33,7 @@ pub fn schema<'a>(syntax: &Syntax<'a>, mut node: Node<'a>) -> Result<Value, Opti
     Err(None)
 }
 
-/// The parameters of a Python function, but for those that the SDK fills in.
+/// The parameters of a Python function, except those that the SDK fills in.
 pub fn of_function<'a>(syntax: &Syntax<'a>, parameters: Node<'a>) -> Value {
     let named = |parameter: Node<'a>| {
         let name =
@@ -57,6 +57,7 @@ pub fn of_options<'a>(syntax: &Syntax<'a>, options: &[Node<'a>]) -> Value {
 
 fn object<'a>(syntax: &Syntax<'a>, members: impl Iterator<Item = (String, Node<'a>)>) -> Value {
     let property = |node| described(syntax, node).map_or_else(|| json!({}), |text| json!({"description": text}));
+    let members = members.take_while(|(name, _)| syntax.spend(PROPERTY_COST + name.len()).is_some());
     let properties: Map<String, Value> = members.map(|(name, node)| (name, property(node))).collect();
     json!({"type": "object", "properties": properties})
 }
@@ -65,6 +66,7 @@ fn object<'a>(syntax: &Syntax<'a>, members: impl Iterator<Item = (String, Node<'
 fn described<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<String> {
     let mut stack = vec![node];
     while let Some(node) = stack.pop() {
+        syntax.spend(VISIT_COST)?;
         let text = syntax.call(node).and_then(|call| match call.name {
             "describe" | "Description" => call.arguments.first().copied(),
             _ => call.keywords.get(&["description"]),

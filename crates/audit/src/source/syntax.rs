@@ -6,9 +6,18 @@ use foldhash::HashMap;
 use serde_json::Value;
 use tree_sitter::{Node, Tree};
 
-/// How many nodes one question may visit. Constants can refer to one another without end.
+/// How many names one definition may follow. Constants can refer to one another without end.
 const STEPS: usize = 2000;
 const MAX_DEPTH: usize = 24;
+/// Deeper code is not searched for tools.
+const MAX_TREE_DEPTH: usize = 128;
+const MAX_NAME_BYTES: usize = 256;
+
+/// Many tools may use one large constant, so a file has a budget in proportion to its size. Copying a byte costs 1.
+const BUDGET_PER_BYTE: usize = 32;
+const MIN_BUDGET: usize = 4 << 20;
+pub const VISIT_COST: usize = 8;
+pub const PROPERTY_COST: usize = 256;
 
 pub struct Syntax<'a> {
     source: &'a str,
@@ -17,6 +26,7 @@ pub struct Syntax<'a> {
     /// What a name stands for; `None` where the file gives it several meanings.
     constants: HashMap<String, Option<Node<'a>>>,
     steps: Cell<usize>,
+    budget: Cell<usize>,
 }
 
 pub struct Call<'a> {
@@ -52,10 +62,12 @@ pub fn field<'a>(node: Node<'a>, names: &[&str]) -> Option<Node<'a>> {
 
 impl<'a> Syntax<'a> {
     pub fn new(tree: &'a Tree, source: &'a str) -> Self {
-        let mut syntax = Self { source, nodes: Vec::new(), constants: HashMap::default(), steps: Cell::new(STEPS) };
-        let mut stack = vec![(tree.root_node(), None)];
-        while let Some((node, owner)) = stack.pop() {
+        let (steps, budget) = (Cell::new(STEPS), Cell::new(MIN_BUDGET + BUDGET_PER_BYTE * source.len()));
+        let mut syntax = Self { source, nodes: Vec::new(), constants: HashMap::default(), steps, budget };
+        let mut stack = vec![(tree.root_node(), None, 0)];
+        while let Some((node, owner, depth)) = stack.pop() {
             let name = field(node, &["name", "left"]).map(|name| syntax.written(name));
+            let name = name.filter(|name| name.len() <= MAX_NAME_BYTES);
             let value = match node.kind() {
                 "variable_declarator"
                 | "const_item"
@@ -78,9 +90,9 @@ impl<'a> Syntax<'a> {
                 "function_definition" | "method_definition" => None,
                 _ => owner,
             };
-            stack.extend(
-                node.named_children(&mut node.walk()).collect::<Vec<_>>().into_iter().rev().map(|child| (child, owner)),
-            );
+            if depth < MAX_TREE_DEPTH {
+                stack.extend(children(node).into_iter().rev().map(|child| (child, owner, depth + 1)));
+            }
             syntax.nodes.push(node);
         }
         syntax
@@ -91,8 +103,18 @@ impl<'a> Syntax<'a> {
     }
 
     /// Allows another definition its full number of steps.
-    pub fn start_afresh(&self) {
+    pub fn reset_steps(&self) {
         self.steps.set(STEPS);
+    }
+
+    /// Takes `cost` from the file's budget, and fails once that is used up.
+    pub fn spend(&self, cost: usize) -> Option<()> {
+        self.budget.set(self.budget.get().saturating_sub(cost));
+        (!self.is_over_budget()).then_some(())
+    }
+
+    pub fn is_over_budget(&self) -> bool {
+        self.budget.get() == 0
     }
 
     /// What an expression stands for, past brackets, casts and the names of constants.
@@ -122,13 +144,53 @@ impl<'a> Syntax<'a> {
         node
     }
 
-    pub fn constant(&self, name: &str) -> Option<Node<'a>> {
-        *self.constants.get(name)?
+    fn constant(&self, name: &str) -> Option<Node<'a>> {
+        *self.constants.get(name).filter(|_| name.len() <= MAX_NAME_BYTES)?
+    }
+
+    /// Every constant with one meaning, and each key of a constant object as `Owner.key`.
+    pub fn constants(&self) -> Vec<(String, Node<'a>)> {
+        let mut all = Vec::new();
+        for (name, node) in self.constants.iter().filter_map(|(name, node)| Some((name, (*node)?))) {
+            let object = if node.kind() == "as_expression" { node.named_child(0).unwrap_or(node) } else { node };
+            let members = self.record(object).unwrap_or_default().0.into_iter();
+            all.extend(members.map(|(key, value)| (format!("{name}.{key}"), value)));
+            all.push((name.clone(), node));
+        }
+        all
+    }
+
+    /// The constant that an expression stands for, where this file does not define it. Constants are taken to
+    /// have a capital letter at the start of a part, unlike `name` and `tool.name`.
+    pub fn imported(&self, node: Node<'a>) -> Option<String> {
+        let node = self.resolve(node);
+        let path = match self.call(node) {
+            Some(call) => self.written(self.resolve(self.wrapped_text(&call)?)),
+            None => self.written(node),
+        };
+        let path = Some(path.strip_suffix(".value").unwrap_or(path)).filter(|path| path.len() <= MAX_NAME_BYTES)?;
+        let is_path = path.chars().all(|c| c.is_alphanumeric() || "_.:".contains(c));
+        let last = path.rsplit(['.', ':']).next()?;
+        let is_field = ["Name", "Description"].contains(&last);
+        let is_constant = path.starts_with(char::is_uppercase) || last.starts_with(char::is_uppercase) && !is_field;
+        (is_path && is_constant).then(|| path.to_owned())
+    }
+
+    /// An expression as it is written, past the names of constants.
+    pub fn expression(&self, node: Node<'a>) -> Option<String> {
+        let written = self.written(self.resolve(node));
+        self.spend(written.len()).map(|()| written.trim_matches('`').to_owned())
+    }
+
+    /// The docstring of a Python function or class.
+    pub fn docstring(&self, definition: Node<'a>) -> Option<String> {
+        let first = children(field(definition, &["body"])?).first()?.named_child(0)?;
+        self.text(Some(first).filter(|first| first.kind() == "string")?)
     }
 
     /// `Names.STATUS`, `Names.STATUS.value`, and a key of a constant object.
     fn member(&self, node: Node<'a>) -> Option<Node<'a>> {
-        let path = self.written(node);
+        let path = Some(self.written(node)).filter(|path| path.len() <= MAX_NAME_BYTES)?;
         self.constant(path.strip_suffix(".value").unwrap_or(path)).or_else(|| {
             let (owner, key) = path.split_once('.')?;
             let is_key = |pair: &Node<'_>| field(*pair, &["key"]).is_some_and(|own| self.written(own) == key);
@@ -136,6 +198,7 @@ impl<'a> Syntax<'a> {
             if object.kind() == "as_expression" {
                 object = object.named_child(0)?;
             }
+            self.spend(VISIT_COST * object.named_child_count())?;
             field(children(object).into_iter().find(is_key)?, &["value"])
         })
     }
@@ -151,6 +214,7 @@ impl<'a> Syntax<'a> {
                 | "string_content"
                 | "interpreted_string_literal_content"
                 | "raw_string_literal_content" => {
+                    self.spend(node.byte_range().len())?;
                     text.push_str(&self.written(node).replace("\\\n", "").replace("\\n", "\n").replace("\\\"", "\""));
                 }
                 "escape_sequence" => text.push_str(&unescape(self.written(node))),
@@ -164,7 +228,10 @@ impl<'a> Syntax<'a> {
                 | "binary_expression"
                 | "binary_operator"
                 | "template_substitution"
-                | "interpolation" => stack.extend(children(node).into_iter().rev()),
+                | "interpolation" => {
+                    self.spend(VISIT_COST * node.named_child_count())?;
+                    stack.extend(children(node).into_iter().rev());
+                }
                 _ => stack.push(self.wrapped_text(&self.call(node)?)?),
             }
         }
@@ -186,7 +253,7 @@ impl<'a> Syntax<'a> {
             _ => return None,
         };
         let name = field(callee, &["property", "attribute", "field", "name"]).unwrap_or(callee);
-        let list = field(node, &["arguments"])?;
+        let list = field(node, &["arguments"]).filter(|_| !self.is_over_budget())?;
         let arguments = children(list).into_iter().filter(|argument| argument.kind() != "keyword_argument").collect();
         let receiver = field(callee, &["object", "value", "operand", "path"]);
         Some(Call { name: self.written(name), receiver, arguments, keywords: self.pairs(list) })
@@ -211,15 +278,17 @@ impl<'a> Syntax<'a> {
                 }
                 _ => return None,
             };
+            self.spend(key.byte_range().len())?;
             Some((self.written(key).trim_matches(['"', '\'']).to_owned(), value))
         };
-        Fields(children(list).into_iter().filter_map(pair).collect())
+        let affordable = self.spend(VISIT_COST * list.named_child_count()).map(|()| children(list));
+        Fields(affordable.into_iter().flatten().filter_map(pair).collect())
     }
 
     /// A literal as JSON, with null for whatever is computed.
     pub fn json(&self, node: Node<'a>, depth: usize) -> Value {
         let node = self.resolve(node);
-        if depth > MAX_DEPTH || self.steps.get() == 0 {
+        if self.spend(PROPERTY_COST).is_none() || depth > MAX_DEPTH || self.steps.get() == 0 {
             return Value::Null;
         }
         if let Some(Fields(fields)) = self.record(node).filter(|fields| !fields.0.is_empty()) {

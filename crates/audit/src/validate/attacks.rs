@@ -9,21 +9,22 @@ use regex::Regex;
 use crate::finding::{Aspect, Rule};
 use crate::text_file::pattern;
 
-pub const HIDDEN: Rule = Rule::warning(
+const HIDDEN: Rule = Rule::warning(
     "hidden-characters",
     Aspect::Safety,
     "remove them: a model reads what a person reviewing the file cannot see",
 );
-pub const OVERRIDE: Rule = Rule::warning(
+const OVERRIDE: Rule = Rule::warning(
     "instruction-override",
     Aspect::Safety,
     "remove it, or put it in quotation marks if it is an example of an attack",
 );
-pub const PIPED: Rule = Rule::warning(
+const PIPED: Rule = Rule::warning(
     "piped-download",
     Aspect::Safety,
     "install from a package manager, or download a pinned version and check its hash before running it",
 );
+pub const RULES: &[Rule] = &[HIDDEN, OVERRIDE, PIPED];
 
 /// How far above an attack a heading or an introduction may call it an example, in bytes.
 const INTRODUCTION_BYTES: usize = 1000;

@@ -12,23 +12,23 @@ use petgraph::visit::EdgeRef;
 use super::specification::differ_by_one;
 use super::versions::unmet_version;
 use crate::corpus::{Corpus, Subject};
-use crate::finding::{Aspect, Finding, Rule, listed};
+use crate::finding::{Aspect, Finding, MAX_FINDINGS, Rule, listed};
 use crate::impact::reach;
 
 const MISSING: Rule = Rule::error(
     "missing-prerequisite",
     Aspect::Executability,
-    "add that skill or mend the name; if it lives elsewhere, give its path too",
+    "add that skill or fix the name; if it lives elsewhere, give its path too",
 );
 const UNMET_VERSION: Rule =
     Rule::error("unmet-version", Aspect::Executability, "change the range, or the prerequisite's `version`");
 const CYCLE: Rule =
     Rule::warning("cycle", Aspect::Executability, "none can run first; move one of these edges to `complements`");
 const UNMET_INPUT: Rule =
-    Rule::warning("unmet-input", Aspect::Executability, "depend on a skill that gives it, or mend its name");
+    Rule::warning("unmet-input", Aspect::Executability, "depend on a skill that gives it, or fix its name");
 const TYPE_MISMATCH: Rule = Rule::warning("type-mismatch", Aspect::Executability, "give both ends the same type");
 const DANGLING: Rule =
-    Rule::warning("dangling-link", Aspect::Maintainability, "mend the name, add the target or remove the link");
+    Rule::warning("dangling-link", Aspect::Maintainability, "fix the name, add the target or remove the link");
 const CAPABILITY_CALLS: Rule = Rule::warning(
     "capability-calls-skills",
     Aspect::Maintainability,
@@ -39,14 +39,18 @@ const NEEDS_RUNBOOK: Rule = Rule::warning(
     Aspect::Maintainability,
     "move the shared step into a skill of its own, and depend on that",
 );
+pub const RULES: &[Rule] =
+    &[MISSING, UNMET_VERSION, CYCLE, UNMET_INPUT, TYPE_MISMATCH, DANGLING, CAPABILITY_CALLS, NEEDS_RUNBOOK];
 
 /// Inputs are judged only where fewer skills than this lie upstream, which keeps a long chain linear.
 const MAX_UPSTREAM: usize = 256;
+/// The router orders a plan by as many inputs and outputs of one skill.
+const MAX_PORTS: usize = 64;
 const MAX_HINT_COMPARISONS: usize = 10_000_000;
 
 pub struct Chains<'a> {
     corpus: &'a Corpus,
-    resolver: Resolver<'a>,
+    resolver: &'a Resolver<'a>,
     dangling: HashMap<usize, Vec<&'a Link>>,
     /// The skills that give an output, by its name in lower case.
     producers: HashMap<String, Vec<usize>>,
@@ -76,13 +80,8 @@ pub fn dangling(corpus: &Corpus) -> impl Iterator<Item = (usize, &Link)> {
 }
 
 impl<'a> Chains<'a> {
-    pub fn new(corpus: &'a Corpus) -> Self {
-        let mut chains = Self {
-            corpus,
-            resolver: Resolver::new(corpus.skills()),
-            dangling: HashMap::default(),
-            producers: HashMap::default(),
-        };
+    pub fn new(corpus: &'a Corpus, resolver: &'a Resolver<'a>) -> Self {
+        let mut chains = Self { corpus, resolver, dangling: HashMap::default(), producers: HashMap::default() };
         dangling(corpus).for_each(|(at, link)| chains.dangling.entry(at).or_default().push(link));
         for (at, skill) in corpus.skills().iter().enumerate() {
             for output in &skill.manifest.capability.outputs {
@@ -97,7 +96,7 @@ impl<'a> Chains<'a> {
         let links = self.dangling.get(&subject.at).into_iter().flatten();
         let (missing, loose): (Vec<&Link>, Vec<&Link>) = links.partition(|link| link.relation == Relation::DependsOn);
         let mut findings = Vec::new();
-        for link in missing {
+        for link in missing.into_iter().take(MAX_FINDINGS) {
             findings.push(at_link(
                 subject,
                 MISSING,
@@ -112,6 +111,9 @@ impl<'a> Chains<'a> {
             findings.push(at_link(subject, DANGLING, first, &message));
         }
         for link in subject.skill.relations().filter(|link| link.relation == Relation::DependsOn) {
+            if findings.len() > 2 * MAX_FINDINGS {
+                break;
+            }
             if let Some(needed) = self.resolver.resolve(subject.at, &link) {
                 let faults = dependency_faults(subject.skill, &link, &self.corpus.skills()[needed]);
                 findings.extend(faults.into_iter().map(|(rule, message)| at_link(subject, rule, &link, &message)));
@@ -144,7 +146,7 @@ impl<'a> Chains<'a> {
     /// An input is the user's to give, unless another skill makes it or nothing at all flows into this step.
     fn inputs(&self, subject: Subject<'_>) -> Vec<Finding> {
         let (skills, id, inputs) =
-            (self.corpus.skills(), subject.skill.id(), &subject.skill.manifest.capability.inputs);
+            (self.corpus.skills(), subject.skill.id(), first_ports(&subject.skill.manifest.capability.inputs));
         if inputs.is_empty() {
             return Vec::new();
         }
@@ -152,8 +154,9 @@ impl<'a> Chains<'a> {
         if upstream.is_empty() || upstream.len() == MAX_UPSTREAM || self.is_chain_broken(subject.at) {
             return Vec::new();
         }
-        let outputs =
-            |&at: &usize| skills[at].manifest.capability.outputs.iter().map(move |port| (skills[at].id(), port));
+        let outputs = |&at: &usize| {
+            first_ports(&skills[at].manifest.capability.outputs).iter().map(move |port| (skills[at].id(), port))
+        };
         let offers: Vec<(&str, &Port)> = upstream.iter().flat_map(outputs).collect();
         let named = |input: &Port| -> Vec<_> {
             offers.iter().filter(|(_, output)| output.name.eq_ignore_ascii_case(&input.name)).collect()
@@ -186,7 +189,7 @@ impl<'a> Chains<'a> {
         let (skills, ending) = (self.corpus.skills(), format!("-{wanted}"));
         let is_near =
             |id: &&str| id.ends_with(&ending) || wanted.len() > 4 && differ_by_one(id.as_bytes(), wanted.as_bytes());
-        let is_affordable = skills.len() * self.dangling.len() <= MAX_HINT_COMPARISONS;
+        let is_affordable = skills.len() * self.corpus.graph.dangling.len() <= MAX_HINT_COMPARISONS;
         let near = skills.iter().map(Skill::id).take_while(|_| is_affordable).find(is_near);
         near.map(|id| format!("; did you mean `{id}`?")).unwrap_or_default()
     }
@@ -197,11 +200,15 @@ impl<'a> Chains<'a> {
 
     fn steps_before(&self, at: usize) -> impl Iterator<Item = usize> {
         let incoming = self.corpus.graph.edges.edges_directed(NodeIndex::new(at), Incoming);
-        let is_said = |edge: &Edge| edge.relation == Relation::FeedsInto && edge.origin != Origin::Typed;
+        let is_stated = |edge: &Edge| edge.relation == Relation::FeedsInto && edge.origin != Origin::Typed;
         // Everything may depend on one skill, so only so many of its incoming edges are looked at.
-        let feeding = incoming.take(MAX_UPSTREAM).filter(move |edge| is_said(edge.weight()));
-        self.corpus.prerequisites(at).chain(feeding.map(|edge| edge.source().index()))
+        let feeding = incoming.take(MAX_UPSTREAM).filter(move |edge| is_stated(edge.weight()));
+        self.corpus.prerequisites(at).take(MAX_UPSTREAM).chain(feeding.map(|edge| edge.source().index()))
     }
+}
+
+fn first_ports(ports: &[Port]) -> &[Port] {
+    &ports[..ports.len().min(MAX_PORTS)]
 }
 
 fn at_link(subject: Subject<'_>, rule: Rule, link: &Link, message: &str) -> Finding {

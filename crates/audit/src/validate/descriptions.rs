@@ -25,6 +25,7 @@ const STUFFED: Rule = Rule::warning(
     Aspect::Cost,
     "name only what it is for: it loads where it is not needed, and crowds out skills that fit",
 );
+pub const RULES: &[Rule] = &[NO_DESCRIPTION, VAGUE, FILLER, NO_TRIGGER, STUFFED];
 
 /// A longer description, or a request in this many terms, names its occasions without being told to.
 const SELF_EXPLAINING_CHARACTERS: usize = 120;
@@ -128,12 +129,12 @@ fn terms(text: &str) -> Vec<String> {
 /// A tool's name and parameters say much, so one more word will do for it.
 fn is_vague(skill: &Skill) -> bool {
     let name: HashSet<String> = skill.names().flat_map(terms).collect();
-    let mut telling: HashSet<String> = terms(&skill.manifest.description).into_iter().collect();
-    telling.retain(|term| !EMPTY_TERMS.contains(term));
+    let mut specific: HashSet<String> = terms(&skill.manifest.description).into_iter().collect();
+    specific.retain(|term| !EMPTY_TERMS.contains(term));
     if skill.manifest.input_schema.is_some() {
-        return telling.len() < 2 && telling.is_subset(&name);
+        return specific.len() < 2 && specific.is_subset(&name);
     }
-    telling.difference(&name).count() < 2 && skill.manifest.when_to_use.is_none()
+    specific.difference(&name).count() < 2 && skill.manifest.when_to_use.is_none()
 }
 
 /// Only English is judged, and only a skill that the model chooses by its description.
@@ -163,7 +164,9 @@ fn stuffing(description: &str) -> Option<String> {
     // A long list of a field's own terms is fair. One of everyday words is not.
     let is_common = |term: &String| rarity(background::counts(term)) < COMMON;
     let items: Vec<&str> = description.split([',', ';', '，', '、']).map(str::trim).collect();
-    let is_keyword = |item: &&str| !item.contains(' ') && terms(item).iter().any(is_common);
+    // `React` and `Node.js` are common too, but they are names.
+    let is_plain_word = |item: &str| item.chars().all(|c| c.is_alphabetic() && !c.is_uppercase());
+    let is_keyword = |item: &&str| is_plain_word(item) && matches!(&terms(item)[..], [term] if is_common(term));
     let keywords: Vec<&str> = items.iter().copied().filter(is_keyword).collect();
     if keywords.len() >= STUFFED_KEYWORDS {
         return Some(format!("the description lists everyday words: {}", listed(keywords)));

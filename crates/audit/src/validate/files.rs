@@ -4,17 +4,20 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use asf_core::catalog::Format;
+use asf_core::catalog::resolve::Resolver;
+use asf_core::catalog::{Format, Link, Origin, Relation};
+use asf_core::text::{Cue, names, sentence_around};
 use foldhash::HashSet;
 use pulldown_cmark::{Event, Parser, Tag};
 use regex::Regex;
 
-use crate::corpus::Subject;
+use crate::corpus::{Corpus, Subject};
 use crate::finding::{Aspect, Finding, Rule, listed};
 use crate::text_file::pattern;
 
 const MISSING_FILE: Rule =
-    Rule::warning("missing-file", Aspect::Executability, "add the file to the skill, or mend the path");
+    Rule::warning("missing-file", Aspect::Executability, "add the file to the skill, or fix the path");
+pub const RULES: &[Rule] = &[MISSING_FILE];
 
 /// A path into one of the folders that the specification gives a skill.
 static OWN_PATH: LazyLock<Regex> = LazyLock::new(|| {
@@ -25,14 +28,27 @@ static OWN_PATH: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// One finding for all of a skill's missing files.
-pub fn check(subject: Subject<'_>) -> Option<Finding> {
+pub fn check(subject: Subject<'_>, corpus: &Corpus, resolver: &Resolver<'_>) -> Option<Finding> {
     let folder = subject.skill.path.parent()?;
     let mut seen = HashSet::default();
     let mut missing = references(&subject.skill.body, folder, subject.skill.format);
     // Notes are often linked by their path from the root of the vault.
     let roots = if subject.skill.format == Format::Folder { 1 } else { 4 };
-    missing.retain(|(_, path)| {
-        seen.insert(path.clone()) && !folder.ancestors().take(roots).any(|root| root.join(path).exists())
+    // "`references/api.md` in the `auth` skill"
+    let is_in_another_skill = |span: &Range<usize>, path: &str| {
+        let body = &subject.skill.body;
+        let sentence = sentence_around(body, span.clone());
+        let sides = [&body[sentence.start..span.start], &body[span.end..sentence.end]];
+        sides.into_iter().flat_map(names).any(|name| {
+            let other = resolver.resolve(subject.at, &Link::new(name.text, Relation::Related, Origin::Linked));
+            other.is_some_and(|other| corpus.skills()[other].path.with_file_name(path).exists())
+                || name.cue != Cue::Bare && folder.with_file_name(name.text).join(path).exists()
+        })
+    };
+    missing.retain(|(span, path)| {
+        seen.insert(path.clone())
+            && !folder.ancestors().take(roots).any(|root| root.join(path).exists())
+            && !is_in_another_skill(span, path)
     });
     let (span, _) = missing.first()?;
     let verb = if missing.len() == 1 { "does" } else { "do" };

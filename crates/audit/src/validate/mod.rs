@@ -4,22 +4,26 @@ mod attacks;
 mod chains;
 mod descriptions;
 mod files;
+mod plugins;
 mod reading;
 mod safety;
 mod schema;
 mod specification;
 mod versions;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::read::{empty_source, read_files};
+use asf_core::catalog::resolve::Resolver;
 use asf_core::catalog::{Catalog, Format, Layout, Scan, Skill, Source};
 use asf_core::error::Result;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use self::chains::dangling;
+pub use self::plugins::scanned as scanned_plugins;
 pub use self::safety::safety_findings;
 pub use self::versions::unmet_version;
 use super::corpus::Corpus;
@@ -35,10 +39,11 @@ pub struct Validation {
 pub fn validate(sources: &[Source]) -> Result<Validation> {
     let scan = Scan::new(sources)?;
     let (mut skills, mut report) = read_files(&scan, &|| ());
-    for (at, source) in scan.sources.iter().enumerate() {
-        let has_problem =
-            report.skipped.iter().any(|file| file.reason.is_problem() && file.path.starts_with(&source.path));
-        if !has_problem && !skills.iter().any(|skill| skill.source == at) {
+    let plugins = plugins::scanned(&report);
+    let with_skills: HashSet<usize> = skills.iter().map(|skill| skill.source).collect();
+    for (_, source) in scan.sources.iter().enumerate().filter(|(at, _)| !with_skills.contains(at)) {
+        let broken = report.skipped.iter().filter(|file| file.reason.is_problem()).map(|file| &file.path);
+        if !broken.chain(&plugins).any(|path| path.starts_with(&source.path)) {
             return Err(empty_source(&source.path, &report));
         }
     }
@@ -49,11 +54,11 @@ pub fn validate(sources: &[Source]) -> Result<Validation> {
     report.warnings.dedup();
 
     let neighbours = neighbours(&scan, &skills)?;
-    let strangers: HashSet<String> = neighbours.iter().map(|skill| skill.path.to_string_lossy().into_owned()).collect();
+    let unnamed: HashSet<String> = neighbours.iter().map(|skill| skill.path.to_string_lossy().into_owned()).collect();
     skills.extend(neighbours);
     let corpus = Corpus::new(Catalog::new(scan.sources, skills, report), &HashMap::default());
-    let mut findings = check(&corpus);
-    findings.retain(|finding| !strangers.contains(&finding.path));
+    let mut findings = check(&corpus, &plugins);
+    findings.retain(|finding| !unnamed.contains(&finding.path));
     findings.sort_by(Finding::by_place);
     let skills = corpus.skills().iter().filter(|skill| skill.source != NEIGHBOUR).count();
     Ok(Validation { skills, findings })
@@ -62,9 +67,26 @@ pub fn validate(sources: &[Source]) -> Result<Validation> {
 /// The source of a skill that is read only so that links to it resolve.
 const NEIGHBOUR: usize = usize::MAX;
 
-/// Every rule on every skill.
-pub fn check(corpus: &Corpus) -> Vec<Finding> {
-    let chains = chains::Chains::new(corpus);
+/// The name of every rule, sorted.
+pub fn rule_names() -> BTreeSet<&'static str> {
+    let families = [
+        attacks::RULES,
+        chains::RULES,
+        descriptions::RULES,
+        files::RULES,
+        reading::RULES,
+        reading::READER_RULES,
+        schema::RULES,
+        specification::RULES,
+        &[plugins::INVALID_PLUGIN, safety::UNCHECKED],
+    ];
+    families.into_iter().flatten().map(|rule| rule.name).collect()
+}
+
+/// Every rule on every skill, and on the other files of these plugins.
+pub fn check(corpus: &Corpus, plugins: &BTreeSet<PathBuf>) -> Vec<Finding> {
+    let resolver = Resolver::new(corpus.skills());
+    let chains = chains::Chains::new(corpus, &resolver);
     let of_each = corpus.subjects().filter(|subject| subject.skill.source != NEIGHBOUR).flat_map_iter(|subject| {
         let mut findings = chains.check(subject);
         findings.extend(descriptions::check(subject));
@@ -72,7 +94,7 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
             findings.extend(specification::check(subject));
             findings.extend(safety::check_bundled(subject));
         }
-        findings.extend(files::check(subject));
+        findings.extend(files::check(subject, corpus, &resolver));
         findings.extend(safety::check(subject));
         findings
     });
@@ -80,6 +102,9 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
     findings.extend(reading::check(corpus));
     findings.extend(schema::check_manifests(corpus));
     findings.extend(chains.cycles());
+    // A command that a host loads is a skill here, and has been checked as one.
+    let of_plugins = plugins.iter().flat_map(|plugin| plugins::check(plugin));
+    findings.extend(of_plugins.filter(|finding| corpus.file(finding.path.as_ref()).is_none()));
     findings
 }
 

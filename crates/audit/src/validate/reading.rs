@@ -1,4 +1,4 @@
-//! What the catalog's readers met, as findings.
+//! Turns the skipped files and warnings of the catalog's readers into findings.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -15,13 +15,14 @@ use crate::finding::{Aspect, Finding, Rule};
 use crate::text_file::{TextFile, pattern};
 
 const UNREADABLE: Rule = Rule::error("unreadable", Aspect::Executability, "make it a readable text file, or remove it");
-const INVALID_FILE: Rule = Rule::error("invalid-file", Aspect::Executability, "mend the file, or remove it");
-const INVALID_EXAMPLES: Rule = Rule::warning("invalid-examples", Aspect::Maintainability, "mend or remove the file");
+const INVALID_FILE: Rule = Rule::error("invalid-file", Aspect::Executability, "fix the file, or remove it");
+const INVALID_EXAMPLES: Rule = Rule::warning("invalid-examples", Aspect::Maintainability, "fix or remove the file");
 /// For a warning of the readers that has no rule here.
-const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "mend the file");
+const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "fix the file");
+pub const RULES: &[Rule] = &[UNREADABLE, INVALID_FILE, INVALID_EXAMPLES, RECOVERED];
 
 /// The readers' messages carry their own remedies.
-const OF_THE_READERS: &[Rule] = &[
+pub const READER_RULES: &[Rule] = &[
     Rule::error("no-frontmatter", Aspect::Completeness, ""),
     Rule::warning("invalid-yaml", Aspect::Executability, ""),
     Rule::warning("unclosed-frontmatter", Aspect::Executability, ""),
@@ -54,7 +55,7 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
             (rule, &skipped.path, line, &skipped.detail)
         });
     let warnings = report.warnings.iter().map(|warning| {
-        let rule = OF_THE_READERS.iter().find(|rule| rule.name == warning.rule).unwrap_or(&RECOVERED);
+        let rule = READER_RULES.iter().find(|rule| rule.name == warning.rule).unwrap_or(&RECOVERED);
         (*rule, &warning.path, Some(warning.line), &warning.message)
     });
     let mut others = HashMap::default();

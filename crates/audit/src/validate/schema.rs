@@ -9,10 +9,11 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use crate::corpus::{Corpus, Subject};
-use crate::finding::{Aspect, Finding, Rule, listed};
+use crate::finding::{Aspect, Finding, MAX_FINDINGS, Rule, listed};
 use crate::source::is_code;
 
 const SCHEMA: Rule = Rule::error("schema", Aspect::Executability, "`asf schema` prints what each key may hold");
+pub const RULES: &[Rule] = &[SCHEMA];
 
 static MANIFEST: LazyLock<Value> = LazyLock::new(|| schemars::schema_for!(Manifest).to_value());
 
@@ -50,7 +51,7 @@ pub fn check(subject: Subject<'_>, manifest: &Value, syntax: Syntax) -> Vec<Find
         subject.finding(SCHEMA, last_key, &format!("`{key}` of `{}` must {wanted}", subject.skill.id()))
     };
     faults.dedup();
-    faults.into_iter().map(finding).collect()
+    faults.into_iter().take(MAX_FINDINGS).map(finding).collect()
 }
 
 /// Knows the keywords that the manifest's schema uses. A null is a key left out.

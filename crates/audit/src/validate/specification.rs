@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::schema::{self, Syntax};
 use crate::corpus::Subject;
-use crate::finding::{Aspect, Finding, Rule};
+use crate::finding::{Aspect, Finding, MAX_FINDINGS, Rule};
 
 const NO_NAME: Rule = Rule::warning("no-name", Aspect::Completeness, "add a `name` equal to the folder's name");
 const INVALID_NAME: Rule = Rule::warning(
@@ -30,6 +30,7 @@ const FILE_FORM: Rule = Rule::warning(
     Aspect::Executability,
     "name the file SKILL.md and start it with `---`: a host may not recognise it otherwise",
 );
+pub const RULES: &[Rule] = &[NO_NAME, INVALID_NAME, NAME_MISMATCH, TOO_LONG, LONG_BODY, MISSPELT_KEY, FILE_FORM];
 
 const MAX_CHARACTERS: [(&str, usize); 3] = [("name", 64), ("description", 1024), ("compatibility", 500)];
 const MAX_BODY_LINES: usize = 500;
@@ -52,7 +53,7 @@ pub fn check(subject: Subject<'_>) -> Vec<Finding> {
     let Some(keys) = frontmatter::parse(&subject.file.text).fields else { return Vec::new() };
     let mut findings = Vec::from_iter(name(subject, &keys));
     findings.extend(file_form(subject));
-    findings.extend(keys.keys().filter_map(|key| misspelt(subject, key, &keys)));
+    findings.extend(keys.keys().filter_map(|key| misspelt(subject, key, &keys)).take(MAX_FINDINGS));
     for (key, limit) in MAX_CHARACTERS {
         let length = fields::get(&keys, key).and_then(Value::as_str).map_or(0, |text| text.trim().chars().count());
         if length > limit {

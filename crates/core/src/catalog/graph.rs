@@ -107,8 +107,8 @@ fn typed_flows(skills: &[Skill]) -> Vec<(usize, usize)> {
             }
         }
     }
-    let telling = ends.values().filter(|[producers, consumers]| producers.len() * consumers.len() <= MAX_TYPED_PAIRS);
-    telling
+    let specific = ends.values().filter(|[producers, consumers]| producers.len() * consumers.len() <= MAX_TYPED_PAIRS);
+    specific
         .flat_map(|[producers, consumers]| {
             producers.iter().flat_map(|&from| consumers.iter().map(move |&to| (from, to)))
         })

@@ -48,6 +48,7 @@ pub fn settle(skills: Vec<Skill>, sources: &[Source], report: &mut Report) -> Ve
 fn without_copies(skills: Vec<Skill>, report: &mut Report) -> Vec<Skill> {
     let mut kept: Vec<Skill> = Vec::with_capacity(skills.len());
     let mut by_content = HashMap::<u64, Vec<usize>>::default();
+    let mut aliases = HashSet::default();
     for skill in skills {
         let manifest = &skill.manifest;
         let written_id = (skill.format == Format::Manifest).then_some(&manifest.id);
@@ -61,7 +62,8 @@ fn without_copies(skills: Vec<Skill>, report: &mut Report) -> Vec<Skill> {
                 let detail = format_args!("the same as `{}` in {}", first.id(), first.path.display());
                 report.skip(&skill.path, Skip::Copy, detail);
             }
-            if !kept[original].names().any(|name| name == skill.id()) {
+            let is_known = [&first.manifest.id, &first.manifest.name].contains(&&skill.manifest.id);
+            if !is_known && aliases.insert((original, skill.manifest.id.clone())) {
                 kept[original].aliases.push(skill.manifest.id);
             }
         } else {
@@ -78,7 +80,7 @@ fn is_copy(a: &Skill, b: &Skill) -> bool {
     a.body == b.body && a.manifest == Manifest { id: id.to_owned(), ..b.manifest.clone() }
 }
 
-/// The tool's server, else the nearest telling name in the path of its source, else of its file.
+/// The tool's server, else the nearest distinctive name in the path of its source, else of its file.
 fn qualifier(skill: &Skill, source: Option<&Source>) -> String {
     if let Some(server) = &skill.manifest.server {
         return server.clone();
@@ -89,9 +91,9 @@ fn qualifier(skill: &Skill, source: Option<&Source>) -> String {
         Format::Folder => 2,
     };
     let (path, skipped) = source.map_or((&skill.path, own_levels), |source| (&source.path, 0));
-    let telling = |place: &Path| {
+    let distinctive = |place: &Path| {
         let name = one_line(place.file_stem()?.to_string_lossy().trim_start_matches('.'));
         (name != "skills" && name != skill.id()).then_some(name)
     };
-    path.ancestors().skip(skipped).find_map(telling).unwrap_or_else(|| "other".to_owned())
+    path.ancestors().skip(skipped).find_map(distinctive).unwrap_or_else(|| "other".to_owned())
 }

@@ -6,7 +6,8 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
 use super::report::Flaw;
 use super::skill::{Format, Link, Origin, Relation};
-use crate::text::{one_line, sentence_around, words};
+use super::stated::Body;
+use crate::text::{one_line, sentence_around};
 
 /// For one file. Each link keeps its sentence, and so takes far more room than it does in the text.
 pub const MAX_LINKS: usize = 10_000;
@@ -44,20 +45,17 @@ pub fn find(body: &str, format: Format, flaws: &mut Vec<Flaw>) -> Vec<Link> {
         let message = format!("over {MAX_LINKS} links, of which the later ones are left out; split the file");
         flaws.push(Flaw { line: 1, rule: "too-many-links", message });
     }
-    found.into_iter().take(MAX_LINKS).map(|(span, target, origin)| link(body, span, target, origin)).collect()
+    let sentences = Body::new(body);
+    let link = |(span, target, origin): (Range<usize>, String, Origin)| {
+        let relation = if origin == Origin::Linked { sentences.relation(span.clone()) } else { Relation::Related };
+        Link { target, relation, origin, sentence: one_line(&body[sentence_around(body, span)]) }
+    };
+    found.into_iter().take(MAX_LINKS).map(link).collect()
 }
 
 /// Whether a SKILL.md is worth parsing for [`find`]. Most have no link to another skill.
 pub fn may_link_to_skill(body: &str) -> bool {
     ["[[", "](../", SKILL_FILE].iter().any(|mark| memchr::memmem::find(body.as_bytes(), mark.as_bytes()).is_some())
-}
-
-fn link(body: &str, span: Range<usize>, target: String, origin: Origin) -> Link {
-    let sentence = sentence_around(body, span.clone());
-    let required =
-        origin == Origin::Linked && calls_required(&body[sentence.start..span.start], &body[span.end..sentence.end]);
-    let relation = if required { Relation::DependsOn } else { Relation::Related };
-    Link { target, relation, origin, sentence: one_line(&body[sentence]) }
 }
 
 fn is_document(destination: &str) -> bool {
@@ -85,56 +83,6 @@ fn path_target(destination: &str) -> Option<String> {
     let target = path.strip_suffix(SKILL_FILE).or_else(|| path.strip_suffix(".md")).or_else(sibling_folder)?;
     let target = target.trim_start_matches(['.', '/']).trim_end_matches('/');
     (!target.is_empty() && !target.ends_with("SKILL")).then(|| one_line(target))
-}
-
-/// Whether the text on either side of a link calls it required or says to read it first. A hard edge
-/// is always followed, so anything conditional, negated or merely nearby does not count.
-fn calls_required(before: &str, after: &str) -> bool {
-    if before.trim_start().starts_with('|') {
-        return false;
-    }
-    let lowercase_words = |text: &str| words(text).map(|(_, word)| word.to_lowercase()).collect::<Vec<_>>();
-    let (earlier, later) = (lowercase_words(before), lowercase_words(after));
-    let has = |words: &[String], wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
-    let hedges = [
-        "if",
-        "when",
-        "unless",
-        "optional",
-        "optionally",
-        "not",
-        "no",
-        "never",
-        "don",
-        "may",
-        "for",
-        "since",
-        "because",
-    ];
-    if has(&earlier, &hedges)
-        || has(&later, &["if", "when", "unless", "optional", "not"])
-        || before.contains(['不', '如', '若'])
-        || before.contains("时，")
-        || before.trim_end_matches([' ', '`']).ends_with("(see")
-    {
-        return false;
-    }
-    let (just_before, just_after) = (&earlier[earlier.len().saturating_sub(4)..], &later[..later.len().min(3)]);
-    let opening = &earlier[..earlier.len().min(2)];
-    let needs = ["prerequisite", "prerequisites", "required", "requires"];
-    let is_subject =
-        opening.is_empty() || has(opening, &["this", "it", "prerequisite", "prerequisites", "required", "requires"]);
-    let is_labelled =
-        is_subject && has(&earlier[..earlier.len().min(4)], &needs) && !has(just_before, &["by", "of", "to"]);
-    let is_called = has(just_after, &needs[..3]) && (later.len() == 1 || has(&later[..1], &["is"]));
-    let last_verb = just_before.iter().rposition(|word| ["read", "load", "run", "complete"].contains(&word.as_str()));
-    let says_read = last_verb.is_some_and(|verb| !has(&just_before[verb..], &["before", "then", "after"]));
-    let says_first = has(just_after, &["first", "before", "beforehand"])
-        || has(just_before, &["first"])
-        || has(opening, &["first", "before"]);
-    let in_chinese =
-        ["前置条件", "先阅读", "先读", "先用 Read"].iter().any(|cue| before.contains(cue)) || after.contains("必读");
-    is_labelled || is_called || (says_read && says_first) || in_chinese
 }
 
 #[cfg(test)]

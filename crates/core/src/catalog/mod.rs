@@ -17,6 +17,7 @@ mod report;
 pub mod resolve;
 mod scan;
 mod skill;
+mod stated;
 mod vendored;
 
 pub use graph::{Edge, Graph};
@@ -24,6 +25,6 @@ pub use manifest::{Manifest, Port, Tier};
 pub use manifest_file::to_skill;
 pub use read::Catalog;
 pub use report::{Report, Skip};
-pub use scan::{INDEXER_STAMP, Layout, Scan, Source};
+pub use scan::{INDEXER_STAMP, Layout, PLUGIN_MARKERS, Scan, Source};
 pub use skill::{Format, Link, Origin, Relation, Skill};
 pub use vendored::{VENDORED_FOLDERS, is_vendored};

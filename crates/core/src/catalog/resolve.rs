@@ -7,7 +7,8 @@ use foldhash::HashMap;
 
 use super::links::MAX_LINKS;
 use super::skill::{Link, Origin, Relation, Skill};
-use crate::text::{marked_names, name_key, one_line, sentence_around};
+use super::stated::Body;
+use crate::text::{Cue, Name, marked_names, name_key, one_line, sentence_around};
 
 /// More skills than this under one name are not told apart.
 const MAX_NAMESAKES: usize = 64;
@@ -16,6 +17,7 @@ const MAX_NAMESAKES: usize = 64;
 pub struct Resolver<'a> {
     skills: &'a [Skill],
     by_key: HashMap<String, Vec<usize>>,
+    by_id: HashMap<&'a str, usize>,
     /// The keys written backwards and sorted, to find names by their ending. Most catalogs never ask.
     by_ending: OnceLock<Vec<(Vec<u8>, usize)>>,
 }
@@ -26,12 +28,13 @@ impl<'a> Resolver<'a> {
         for (at, skill) in skills.iter().enumerate() {
             for name in skill.names() {
                 let namesakes = by_key.entry(name_key(name)).or_default();
-                if namesakes.last() != Some(&at) && (namesakes.len() < MAX_NAMESAKES || name == skill.id()) {
+                if namesakes.last() != Some(&at) && namesakes.len() < MAX_NAMESAKES {
                     namesakes.push(at);
                 }
             }
         }
-        Self { skills, by_key, by_ending: OnceLock::new() }
+        let by_id = skills.iter().map(Skill::id).zip(0..).collect();
+        Self { skills, by_key, by_id, by_ending: OnceLock::new() }
     }
 
     /// The skill that `link` of the skill at `from` leads to. `category/x` and `plugin:x` may mean `x`,
@@ -51,25 +54,45 @@ impl<'a> Resolver<'a> {
         (link.origin != Origin::Inferred || is_sibling).then_some(found)
     }
 
-    /// A link for each place where the description or the body of the skill at `from` names a sibling.
+    /// A link for each place where the description or the body of the skill at `from` names another skill.
     pub fn mentions(&self, from: usize) -> Vec<Link> {
         let skill = &self.skills[from];
-        let (mut key, mut links) = (String::new(), Vec::new());
+        let mut links = Vec::new();
         for text in [&skill.manifest.description, &skill.body] {
-            for name in marked_names(text) {
-                let target = name.text.rsplit(':').next().unwrap_or(name.text);
-                // The same as `name_key`, without allocating for each of millions of identifiers.
-                key.clear();
-                key.extend(
-                    target.bytes().map(|byte| if byte == b'_' { '-' } else { byte.to_ascii_lowercase().into() }),
-                );
-                if links.len() < MAX_LINKS && self.by_key.get(&key).is_some_and(|namesakes| namesakes[..] != [from]) {
-                    let sentence = one_line(&text[sentence_around(text, name.offset..name.offset + name.text.len())]);
-                    links.push(Link { sentence, ..Link::new(target, Relation::Related, Origin::Inferred) });
-                }
-            }
+            let body = Body::new(text);
+            let found = marked_names(text).filter_map(|name| self.mention(from, text, &body, name));
+            links.extend(found.take(MAX_LINKS));
         }
         links
+    }
+
+    fn mention(&self, from: usize, text: &str, body: &Body<'_>, name: Name<'_>) -> Option<Link> {
+        let span = name.offset..name.offset + name.text.len();
+        let target = name.text.rsplit(':').next().unwrap_or(name.text);
+        let is_qualified = target != name.text;
+        let is_called_a_skill = text[span.end..].trim_start_matches(['`', '*']).starts_with(" skill")
+            && (target.contains('-') || text[..span.start].ends_with('`'));
+        let namesakes = self.by_key.get(&name_key(target));
+        if namesakes.map_or(!is_qualified && !is_called_a_skill, |namesakes| namesakes[..] == [from]) {
+            return None;
+        }
+        let sentence = one_line(&text[sentence_around(text, span.clone())]);
+        let speaks_of_skills = sentence.to_lowercase().replace("this skill", "").contains("skill");
+        let is_command = text[..span.start].ends_with(['/', '$']);
+        // A name that this catalog lacks may be another layer's skill, but `build:docs` may be a script.
+        let is_certain = match namesakes {
+            Some(_) => is_qualified || is_command || speaks_of_skills,
+            None => name.cue == Cue::Marked && is_called_a_skill || is_qualified && sentence.contains("REQUIRED"),
+        };
+        // "Requires `docker`" means the program, even beside a skill of that name.
+        let may_be_stated = is_certain || namesakes.is_some() && target.contains(['-', '_']);
+        let relation = if may_be_stated { body.relation(span) } else { Relation::Related };
+        let link = if is_certain && relation != Relation::Related {
+            Link::new(name.text, relation, Origin::Linked)
+        } else {
+            namesakes.map(|_| Link::new(target, relation, Origin::Inferred))?
+        };
+        Some(Link { sentence, ..link })
     }
 
     /// The one sibling whose name is `path` with hyphens for its slashes, after any prefix.
@@ -84,7 +107,8 @@ impl<'a> Resolver<'a> {
         let ending = backwards(&name_key(path).replace('/', "-"));
         let matches = keys[keys.partition_point(|(key, _)| *key < ending)..]
             .iter()
-            .take_while(|(key, _)| key.starts_with(&ending));
+            .take_while(|(key, _)| key.starts_with(&ending))
+            .take(MAX_NAMESAKES);
         let is_sibling = |&at: &usize| at != from && self.skills[at].source == self.skills[from].source;
         let mut siblings = matches.map(|&(_, at)| at).filter(is_sibling);
         let first = siblings.next()?;
@@ -95,7 +119,8 @@ impl<'a> Resolver<'a> {
         let origin = &self.skills[from];
         let closeness = |&at: &usize| {
             let skill = &self.skills[at];
-            let was_id = skill.id() == spelling || skill.aliases.iter().any(|alias| alias == spelling);
+            let was_id =
+                skill.id() == spelling || skill.aliases.iter().take(MAX_NAMESAKES).any(|alias| alias == spelling);
             (
                 is_at_path(skill, written),
                 was_id,
@@ -107,7 +132,7 @@ impl<'a> Resolver<'a> {
         };
         match self.by_key.get(&name_key(spelling))?[..] {
             [only] => Some(only),
-            ref several => several.iter().copied().max_by_key(closeness),
+            ref several => several.iter().chain(self.by_id.get(spelling)).copied().max_by_key(closeness),
         }
     }
 }

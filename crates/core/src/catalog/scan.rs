@@ -12,7 +12,7 @@ use super::report::{Report, Skip};
 use super::vendored::is_vendored;
 use crate::error::{Error, Result};
 
-const PLUGIN_MARKERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin", "gemini-extension.json"];
+pub const PLUGIN_MARKERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin", "gemini-extension.json"];
 const PROJECT_JSON: &[&str] = &[
     "package",
     "package-lock",

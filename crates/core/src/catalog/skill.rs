@@ -78,7 +78,7 @@ pub enum Relation {
 pub enum Origin {
     /// A key of the manifest.
     Declared = 0,
-    /// A link in the body.
+    /// A link in the body, or a sentence there that states the relation.
     Linked = 1,
     /// An output that matches an input.
     Typed = 2,

@@ -55,7 +55,7 @@ pub fn quoted_names(text: &str) -> impl Iterator<Item = Name<'_>> {
 }
 
 /// The names with a cue, in a text too long to look at every word of: only those with a hyphen, an
-/// underscore, a backtick or "skill" beside them are found.
+/// underscore, a colon, a backtick or "skill" beside them are found.
 pub fn marked_names(text: &str) -> impl Iterator<Item = Name<'_>> {
     let bytes = text.as_bytes();
     let is_inside = |byte: &&u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte);
@@ -72,7 +72,9 @@ pub fn marked_names(text: &str) -> impl Iterator<Item = Name<'_>> {
         Some(Name { offset: start, text: &text[start..end], cue })
     };
     let joined = memchr::memchr3_iter(b'-', b'_', b'`', bytes).filter_map(around);
-    joined.chain(memchr::memmem::find_iter(bytes, " skill").filter_map(around))
+    let is_qualifier = |&at: &usize| bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase);
+    let qualified = memchr::memchr_iter(b':', bytes).filter(is_qualifier).filter_map(around);
+    joined.chain(qualified).chain(memchr::memmem::find_iter(bytes, " skill").filter_map(around))
 }
 
 fn identifier_end(bytes: &[u8], start: usize) -> (usize, bool) {
