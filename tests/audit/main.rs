@@ -5,6 +5,7 @@ mod support;
 
 mod graph;
 mod measure;
+mod scope;
 mod source;
 mod stats;
 mod validate;

@@ -30,11 +30,11 @@ fn without_relations_the_graph_reads_not_applicable() {
 }
 
 #[test]
-fn what_git_ignores_is_left_out_but_for_a_hosts_skills() {
+fn what_git_ignores_is_left_out_except_a_hosts_skills() {
     let home = Home::new();
     home.write(".gitignore", "build\n.claude\n").skill("build/a", GOOD, "a").skill(".claude/skills/b", GOOD, "b");
     home.skill("tests/fixtures/c", GOOD, "c").skill("skills/test", GOOD, "d");
-    assert_eq!(column(&measure(&home)["skills"], "id"), ["b", "test"]);
+    assert_eq!(column(&home.asf(&["measure", ".", "--json"]).json()["skills"], "id"), ["b", "test"]);
 }
 
 #[test]

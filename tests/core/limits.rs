@@ -115,3 +115,32 @@ fn a_huge_prompt_is_routed_on_its_opening_and_its_close() {
     found.sort_unstable();
     assert_eq!(found, ["l", "z"]);
 }
+
+#[test]
+fn a_skill_with_many_faults_is_audited_in_proportion() {
+    let many = |prefix: &str| (0..20_000).map(|n| format!("{prefix}{n}")).collect::<Vec<_>>();
+    let home = with_manifests(json!([
+        {"id": "giver", "description": "x", "outputs": many("out")},
+        {"id": "taker", "description": "x", "inputs": many("in"), "depends_on": ["giver"]},
+    ]));
+    let needs = format!("description: Needs much\ndepends_on: {}", many("gone").join(","));
+    home.skill("skills/needy", &needs, &"Some words. ".repeat(20_000));
+    let report = capped(&home, &["measure", "skills", "--json"], "").json();
+    let findings = report["findings"].as_array().unwrap();
+    assert_eq!(findings.iter().filter(|finding| finding["rule"] == "missing-prerequisite").count(), 50);
+}
+
+#[test]
+fn source_code_whose_constants_multiply_is_named_and_not_counted() {
+    let home = with_one_skill();
+    let tools = |arguments: &str| (0..1500).map(|n| format!("s.tool('t{n}', {arguments}, f);\n")).collect::<String>();
+    home.write("skills/text.js", format!("const D = '{}';\n{}", "word ".repeat(100_000), tools("D")));
+    let keys: String = (0..10_000).map(|n| format!("k{n}: z,")).collect();
+    home.write("skills/shape.js", format!("const S = {{{keys}}};\n{}", tools("'x', S")));
+    home.write("skills/deep.js", format!("t = {}1{}", "{name: 'a', inputSchema: {k: ".repeat(5000), "}}".repeat(5000)));
+    let not_read = capped(&home, &["measure", "skills", "--json"], "").json()["not_read"].to_string();
+    assert!(
+        ["text.js", "shape.js"].iter().all(|file| not_read.contains(&format!("{file}: its constants"))),
+        "{not_read}"
+    );
+}

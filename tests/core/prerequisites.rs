@@ -59,6 +59,7 @@ fn an_example_a_condition_or_a_program_is_neither() {
         "Use `testing-first` before claiming success.",
         "This skill is required by `testing-first`.",
         "See `testing-first` for more.",
+        "Called by:\n- **testing-first** - REQUIRED before any task",
         "| Tests | They are quick. Run `testing-first` first. |",
         "Tell the user: \"Nothing is set up. Run `testing-first` first.\"",
     ] {

@@ -6,7 +6,7 @@ use crate::{ingest, search};
 #[test]
 fn skills_are_found_at_any_depth_and_their_own_files_are_not_skills() {
     let home = Home::new();
-    home.skill("skills/a/b/.hidden/deep", "description: Widget one", "").skill(
+    home.skill("skills/a/.claude/skills/deep", "description: Widget one", "").skill(
         "skills/top",
         "description: Widget two",
         "",
@@ -20,6 +20,52 @@ fn skills_are_found_at_any_depth_and_their_own_files_are_not_skills() {
     found.sort_unstable();
     assert_eq!(found, ["deep", "inner", "top"]);
     ingest(&home).prints("Skipped 2 (2 not a skill)").says("README.md").says("guide.md");
+}
+
+#[test]
+fn hidden_folders_and_pages_about_a_category_are_listed_as_skipped() {
+    let home = Home::new();
+    for folder in [".archive/old", ".drafts/new", ".claude.bak/skills/copy", ".curated/kept", "media/gif"] {
+        home.skill(&format!("skills/{folder}"), &format!("description: Widget {folder}"), "");
+    }
+    home.write("skills/media/DESCRIPTION.md", "---\ndescription: Widget skills for media\n---\n");
+    let answer = search(&home, "widget", &[]);
+    let mut found = ids(&answer, "ranking");
+    found.sort_unstable();
+    assert_eq!(found, ["gif", "kept"]);
+    ingest(&home)
+        .prints("Skipped 4")
+        .says(".archive: not a skill: a hidden folder")
+        .says("DESCRIPTION.md: not a skill");
+    home.asf(&["ingest", "skills/.archive", "--out", "index"]).prints("Indexed 1 skill");
+}
+
+#[test]
+fn cursor_rules_are_indexed() {
+    let home = Home::new();
+    let rule = "---\ndescription: Widget conventions\nglobs: *.ts,*.tsx\nalwaysApply: false\n---\nUse hooks.";
+    home.write("skills/.cursor/rules/react.mdc", rule).skill("skills/other", "description: Other", "");
+    assert_eq!(ids(&search(&home, "widget", &[]), "ranking"), ["react"]);
+    assert_eq!(ingest(&home).prints("Indexed 2 skills").stderr, "");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_several_sources_lead_to_is_read_once() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use asf_core::catalog::read::read_files;
+    use asf_core::catalog::{Scan, Source};
+
+    let home = Home::new();
+    home.skill("skills/a", "description: Widget", "");
+    std::os::unix::fs::symlink("skills", home.path("linked")).unwrap();
+    let scan = Scan::new(&["skills", "skills/a", "linked"].map(|path| Source::new(home.path(path)))).unwrap();
+    let reads = AtomicUsize::new(0);
+    let (skills, _) = read_files(&scan, &|| _ = reads.fetch_add(1, Ordering::Relaxed));
+    assert_eq!(reads.into_inner(), 1);
+    assert_eq!(skills.iter().map(|skill| skill.source).collect::<Vec<_>>(), [0, 1, 2]);
+    assert_eq!(skills[2].path, home.path("linked/a/SKILL.md"));
 }
 
 #[cfg(unix)]

@@ -1,10 +1,11 @@
-//! Findings about a catalog: its faults, how well it routes, its graph and its use. Knows no host's folders.
+//! Findings about a catalog: its faults, how well it routes, its graph and its use.
 
 mod corpus;
 pub mod eval;
 mod finding;
 pub mod impact;
 pub mod measure;
+mod scope;
 mod source;
 mod text_file;
 mod transcript;
@@ -12,4 +13,5 @@ pub mod usage;
 mod validate;
 
 pub use finding::{Finding, Severity};
+pub use scope::{Loaded, Scope};
 pub use validate::{rule_names, safety_findings, unmet_version, validate};

@@ -8,16 +8,16 @@ use asf_audit::measure::measure;
 use asf_core::Error;
 use asf_hosts::store::expand_tilde;
 
+use super::scope::ScopeArgs;
 use super::{page, summary};
 use crate::cli::print::message;
 
 /// Report how well a repository's skills and tools can be found, and what they cost
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  asf measure\n  asf measure ~/.claude/skills --html report.html")]
+#[command(after_help = "Examples:\n  asf measure\n  asf measure --host claude --html report.html")]
 pub struct Args {
-    /// Any folder or file. It needs no index, and none of its code is run
-    #[arg(default_value = ".")]
-    path: PathBuf,
+    #[command(flatten)]
+    scope: ScopeArgs,
     /// Print everything as JSON
     #[arg(long)]
     json: bool,
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let measurement = measure(&expand_tilde(&args.path))?;
+    let measurement = measure(args.scope.resolve()?)?;
     if let Some(file) = args.html.as_deref().map(expand_tilde) {
         std::fs::write(&file, page::render(&measurement)?).map_err(Error::at(&file))?;
         message(format_args!("Wrote {}", file.display()));

@@ -4,6 +4,7 @@ mod graph;
 mod measure;
 mod page;
 mod sarif;
+mod scope;
 mod stats;
 mod summary;
 mod validate;

@@ -17,6 +17,10 @@ pub fn write(out: &mut impl Write, measurement: &Measurement) -> Result<()> {
     measurement.skills.iter().for_each(|skill| *kinds.entry(skill.kind).or_default() += 1);
     let found: Vec<String> = kinds.iter().map(|(kind, &number)| count(number, kind)).collect();
     writeln!(out, "{}: {}", one_line(&measurement.path), found.join(", "))?;
+    if !measurement.not_read.is_empty() {
+        let places = count(measurement.not_read.len(), "more place");
+        writeln!(out, "Tools in {places} could not be counted; see \"Not counted\" below.")?;
+    }
     cost(out, &measurement.cost)?;
     findings(out, measurement)?;
     graph(out, &measurement.graph)?;

@@ -1,39 +1,50 @@
 //! `asf validate`.
 
 use std::io::{IsTerminal, Write, stdout};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use asf_audit::{Finding, Severity, validate};
-use asf_core::catalog::Source;
+use asf_audit::{Finding, Severity, rule_names, validate};
 use asf_core::text::one_line;
-use asf_hosts::store::expand_tilde;
+use asf_hosts::store::{Config, default_index_dir};
+use clap::builder::PossibleValuesParser;
 use serde_json::json;
 
-use super::LINT_ONLY;
-use crate::cli::print::count;
+use super::scope::ScopeArgs;
+use super::{LINT_ONLY, sarif};
+use crate::cli::print::{count, warn};
 
 /// Check skills and manifests for faults in format, chains, descriptions and safety
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  asf validate ~/.claude/skills\n  asf validate skills/pdf tools.json --strict")]
+#[command(after_help = "Examples:
+  asf validate skills/pdf tools.json --strict
+  asf validate --host claude --ignore no-trigger
+  asf validate skills --sarif > asf.sarif")]
 pub struct Args {
-    /// Skill folders, folders of them, manifests or notes
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    scope: ScopeArgs,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    /// Leave out these rules, and those under `ignore_rules` in the config
+    #[arg(long, value_name = "RULE", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(rule_names()))]
+    ignore: Vec<String>,
     /// Print the findings as JSON
     #[arg(long)]
     json: bool,
+    /// Print the findings as SARIF 2.1.0, for code scanning
+    #[arg(long, conflicts_with = "json")]
+    sarif: bool,
 }
 
 pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let sources: Vec<Source> = args.paths.iter().map(|path| Source::new(expand_tilde(path))).collect();
-    let validation = validate(&sources)?;
+    let validation = validate(args.scope.resolve()?)?;
     let (skills, mut findings) = (validation.skills, validation.findings);
     let here = std::env::current_dir().unwrap_or_default();
+    let rules = [args.ignore, ignored_by_config(&here)].concat();
+    let ignored = findings.extract_if(.., |finding| rules.iter().any(|rule| rule == finding.rule)).count();
     for finding in &mut findings {
         if let Ok(relative) = Path::new(&finding.path).strip_prefix(&here) {
             finding.path = relative.to_string_lossy().into_owned();
@@ -42,9 +53,10 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
     let warnings = findings.len() - errors;
     let passed = errors == 0 && (warnings == 0 || !args.strict);
-    if args.json {
-        let report =
-            json!({"passed": passed, "skills": skills, "errors": errors, "warnings": warnings, "findings": findings});
+    if args.sarif {
+        writeln!(out, "{}", sarif::log(&findings))?;
+    } else if args.json {
+        let report = json!({"passed": passed, "skills": skills, "errors": errors, "warnings": warnings, "ignored": ignored, "findings": findings});
         writeln!(out, "{report}")?;
     } else {
         let is_styled = stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|flag| flag.is_empty());
@@ -52,9 +64,10 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
         for finding in &findings {
             writeln!(out, "{}\n", render(finding, &renderer))?;
         }
+        let ignored = if ignored > 0 { format!(", {ignored} ignored") } else { String::new() };
         writeln!(
             out,
-            "Checked {}: {}, {}.",
+            "Checked {}: {}, {}{ignored}.",
             count(skills, "skill"),
             count(errors, "error"),
             count(warnings, "warning")
@@ -62,6 +75,15 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
         writeln!(out, "{LINT_ONLY}")?;
     }
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn ignored_by_config(project: &Path) -> Vec<String> {
+    let config = default_index_dir().map(|dir| Config::of_user(&dir)).unwrap_or_default().in_project(project);
+    config.problems.iter().for_each(warn);
+    for rule in config.ignore_rules.iter().filter(|rule| !rule_names().contains(rule.as_str())) {
+        warn(format!("`ignore_rules` in the config names `{}`, which is no rule of `asf validate`", one_line(rule)));
+    }
+    config.ignore_rules
 }
 
 fn render(finding: &Finding, renderer: &Renderer) -> String {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::read::read_files;
-use asf_core::catalog::{Catalog, Format, Manifest, Report, Scan, Skill, Source, is_vendored};
+use asf_core::catalog::{Format, Manifest, Report, Scan, Skill, Source, is_vendored};
 use asf_core::error::{Error, Result};
 use foldhash::{HashMap, HashSet};
 use ignore::WalkBuilder;
@@ -11,15 +11,41 @@ use ignore::WalkBuilder;
 use crate::corpus::Starts;
 use crate::source;
 
+#[derive(Default)]
 pub struct Discovered {
+    /// The deepest folder or file that holds everything.
     pub root: PathBuf,
-    pub catalog: Catalog,
+    pub skills: Vec<Skill>,
+    pub report: Report,
     pub code: HashMap<PathBuf, Starts>,
     pub not_read: Vec<String>,
 }
 
-pub fn discover(root: &Path) -> Result<Discovered> {
-    let mut scan = Scan::new(&[Source::new(root)])?;
+/// Fails where one of `paths` is missing, or holds no skill and no tool.
+pub fn discover(paths: &[PathBuf]) -> Result<(Vec<Source>, Discovered)> {
+    let scans = paths.iter().map(|path| Scan::new(&[Source::new(path)])).collect::<Result<Vec<_>>>()?;
+    let sources: Vec<Source> = scans.iter().map(|scan| scan.sources[0].clone()).collect();
+    let mut all = Discovered { root: common_root(sources.iter().map(|source| &*source.path)), ..Discovered::default() };
+    let mut first_source = HashMap::default();
+    for (source, scan) in scans.into_iter().enumerate() {
+        let Discovered { skills, report, code, not_read, .. } = discover_in(scan, &all.root)?;
+        // Paths that overlap give a file twice.
+        let is_new = |skill: &Skill| *first_source.entry(skill.path.clone()).or_insert(source) == source;
+        all.skills.extend(skills.into_iter().filter(is_new).map(|skill| Skill { source, ..skill }));
+        all.report.append(report);
+        all.code.extend(code);
+        all.not_read.extend(not_read);
+    }
+    Ok((sources, all))
+}
+
+pub fn common_root<'a>(paths: impl Iterator<Item = &'a Path>) -> PathBuf {
+    let common = |a: &'a Path, b: &'a Path| a.ancestors().find(|folder| b.starts_with(folder)).unwrap_or(Path::new(""));
+    paths.reduce(common).map(Path::to_owned).unwrap_or_default()
+}
+
+/// `not_read` gives paths from `base`.
+fn discover_in(mut scan: Scan, base: &Path) -> Result<Discovered> {
     let root = scan.sources[0].path.clone();
     let relative = |path: &Path| path.strip_prefix(&root).unwrap_or(path).to_owned();
     let own_files = own_files(&root);
@@ -33,7 +59,10 @@ pub fn discover(root: &Path) -> Result<Discovered> {
         loaded_by_host || path.ancestors().any(|place| own.contains(place)) && !is_fixture
     };
     scan.files.retain(|file| counts(&file.path) && !source::is_code(&file.path));
-    scan.report.skipped.retain(|file| counts(&file.path));
+    // A plugin is known by its manifest's folder, which the scan lists as a whole.
+    let has_own_manifest =
+        |folder: &Path| own.contains(&*folder.join("plugin.json")) && counts(&folder.join("plugin.json"));
+    scan.report.skipped.retain(|file| counts(&file.path) || has_own_manifest(&file.path));
     let (mut skills, mut report) = read_files(&scan, &|| ());
 
     let folders = skills.iter().filter(|skill| skill.format == Format::Folder).filter_map(|skill| skill.path.parent());
@@ -49,7 +78,7 @@ pub fn discover(root: &Path) -> Result<Discovered> {
 
     let (mut code, mut not_read) = (HashMap::default(), Vec::new());
     for (path, tools) in code_files.iter().zip(source::read_all(&code_files)) {
-        let shown = if *path == root { root.clone() } else { relative(path) }.display().to_string();
+        let shown = path.strip_prefix(base).ok().filter(|_| *path != base).unwrap_or(path).display();
         match tools {
             Ok(tools) => {
                 not_read.extend(tools.uncounted.iter().map(|(line, reason)| format!("{shown}:{line}: {reason}")));
@@ -66,7 +95,7 @@ pub fn discover(root: &Path) -> Result<Discovered> {
         let detail = problem.or_else(|| not_read.pop()).unwrap_or_else(|| expected.to_owned());
         return Err(Error::EmptySource { path: root, detail });
     }
-    Ok(Discovered { root, catalog: Catalog::new(scan.sources, skills, report), code, not_read })
+    Ok(Discovered { root, skills, report, code, not_read })
 }
 
 /// The files and links that git would not ignore, sorted.
@@ -93,6 +122,7 @@ fn leave_out_project_files(skills: &mut Vec<Skill>, report: &mut Report, root: &
     }
     let is_meant = |skill: &&Skill| match skill.format {
         Format::Folder => true,
+        Format::Note if skill.path.extension().is_some_and(|extension| extension == "mdc") => true,
         Format::Note | Format::Map => balance[&skill.path.parent()] >= 0,
         Format::Manifest => {
             let Manifest { input_schema, capability, graph, triggers, .. } = &skill.manifest;
@@ -106,5 +136,5 @@ fn leave_out_project_files(skills: &mut Vec<Skill>, report: &mut Report, root: &
     let meant: HashSet<PathBuf> = skills.iter().filter(is_meant).map(|skill| skill.path.clone()).collect();
     skills.retain(|skill| meant.contains(&skill.path));
     report.warnings.retain(|warning| meant.contains(&warning.path));
-    report.skipped.retain(|file| meant.contains(&file.path) || is_named_so(&file.path));
+    report.skipped.retain(|file| meant.contains(&file.path) || is_named_so(&file.path) || !file.reason.is_problem());
 }

@@ -17,13 +17,16 @@ use asf_core::catalog::Catalog;
 use asf_core::error::Result;
 use asf_core::index::compile;
 use asf_core::route::Router;
+use foldhash::HashMap;
 use serde::Serialize;
 
 pub use self::cost::Cost;
+use self::discover::Discovered;
 pub use self::scorecard::Scorecard;
 pub use self::structure::Structure;
 use super::corpus::Corpus;
 use super::finding::Finding;
+use super::scope::{Loaded, Scope};
 use super::validate;
 
 #[derive(Serialize)]
@@ -42,12 +45,21 @@ pub struct Measurement {
     pub not_read: Vec<String>,
 }
 
-/// Fails where `root` is missing or holds no skill and no tool. Paths in the result are relative to it.
-pub fn measure(root: &Path) -> Result<Measurement> {
-    let found = discover::discover(root)?;
-    let plugins = validate::scanned_plugins(&found.catalog.report);
-    let copy = Catalog { skills: found.catalog.skills.clone(), ..Catalog::default() };
-    let (index, corpus) = rayon::join(|| compile(copy, 0), || Corpus::new(found.catalog, &found.code));
+/// Paths in the result are relative to its `path`.
+pub fn measure(scope: Scope) -> Result<Measurement> {
+    let (Loaded { catalog, plugins }, root, code, not_read) = match scope {
+        Scope::Paths(paths) => {
+            let (sources, Discovered { root, skills, report, code, not_read }) = discover::discover(&paths)?;
+            let plugins = validate::scanned_plugins(&report);
+            (Loaded { catalog: Catalog::new(sources, skills, report), plugins }, root, code, not_read)
+        }
+        Scope::Loaded(loaded) => {
+            let root = discover::common_root(loaded.catalog.skills.iter().filter_map(|skill| skill.path.parent()));
+            (loaded, root, HashMap::default(), Vec::new())
+        }
+    };
+    let copy = Catalog { skills: catalog.skills.clone(), ..Catalog::default() };
+    let (index, corpus) = rayon::join(|| compile(copy, 0), || Corpus::new(catalog, &code));
     let router = Router::new(index?);
 
     let mut findings = validate::check(&corpus, &plugins);
@@ -59,14 +71,14 @@ pub fn measure(root: &Path) -> Result<Measurement> {
     let prompts = prompts::try_prompts(&corpus, &summaries, &router, &mut findings);
     findings.sort_by(|a, b| a.worst_first(b).then_with(|| a.by_place(b)));
 
-    let base = if found.root.is_dir() { &found.root } else { found.root.parent().unwrap_or(&found.root) };
+    let base = if root.is_dir() { &root } else { root.parent().unwrap_or(&root) };
     let paths =
         findings.iter_mut().map(|finding| &mut finding.path).chain(skills.iter_mut().map(|skill| &mut skill.path));
     for path in paths {
         *path = Path::new(path).strip_prefix(base).unwrap_or(Path::new(path)).to_string_lossy().into_owned();
     }
     Ok(Measurement {
-        path: found.root.to_string_lossy().into_owned(),
+        path: root.to_string_lossy().into_owned(),
         cost: cost::cost(&corpus, &router),
         graph: structure::describe(&corpus, &summaries),
         findings,
@@ -74,7 +86,7 @@ pub fn measure(root: &Path) -> Result<Measurement> {
         near_duplicates,
         prompts,
         skills,
-        not_read: found.not_read,
+        not_read,
     })
 }
 

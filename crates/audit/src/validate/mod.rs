@@ -28,6 +28,7 @@ pub use self::safety::safety_findings;
 pub use self::versions::unmet_version;
 use super::corpus::Corpus;
 use super::finding::Finding;
+use super::scope::{Loaded, Scope};
 
 pub struct Validation {
     pub skills: usize,
@@ -35,9 +36,24 @@ pub struct Validation {
     pub findings: Vec<Finding>,
 }
 
-/// Checks everything in `sources`. A skill or file that is named alone may depend on those beside it.
-pub fn validate(sources: &[Source]) -> Result<Validation> {
-    let scan = Scan::new(sources)?;
+pub fn validate(scope: Scope) -> Result<Validation> {
+    let Loaded { catalog, plugins } = match scope {
+        Scope::Paths(paths) => read(&paths)?,
+        Scope::Loaded(loaded) => loaded,
+    };
+    let corpus = Corpus::new(catalog, &HashMap::default());
+    let (neighbours, named): (Vec<&Skill>, Vec<&Skill>) =
+        corpus.skills().iter().partition(|skill| skill.source == NEIGHBOUR);
+    let neighbours: HashSet<&Path> = neighbours.iter().map(|skill| skill.path.as_path()).collect();
+    let mut findings = check(&corpus, &plugins);
+    findings.retain(|finding| !neighbours.contains(Path::new(&finding.path)));
+    findings.sort_by(Finding::by_place);
+    Ok(Validation { skills: named.len(), findings })
+}
+
+/// Reads everything in `paths`. A skill or file that is named alone may depend on those beside it.
+fn read(paths: &[PathBuf]) -> Result<Loaded> {
+    let scan = Scan::new(&paths.iter().map(Source::new).collect::<Vec<_>>())?;
     let (mut skills, mut report) = read_files(&scan, &|| ());
     let plugins = plugins::scanned(&report);
     let with_skills: HashSet<usize> = skills.iter().map(|skill| skill.source).collect();
@@ -53,15 +69,8 @@ pub fn validate(sources: &[Source]) -> Result<Validation> {
     report.warnings.sort_by(|a, b| (&a.path, a.line, &a.message).cmp(&(&b.path, b.line, &b.message)));
     report.warnings.dedup();
 
-    let neighbours = neighbours(&scan, &skills)?;
-    let unnamed: HashSet<String> = neighbours.iter().map(|skill| skill.path.to_string_lossy().into_owned()).collect();
-    skills.extend(neighbours);
-    let corpus = Corpus::new(Catalog::new(scan.sources, skills, report), &HashMap::default());
-    let mut findings = check(&corpus, &plugins);
-    findings.retain(|finding| !unnamed.contains(&finding.path));
-    findings.sort_by(Finding::by_place);
-    let skills = corpus.skills().iter().filter(|skill| skill.source != NEIGHBOUR).count();
-    Ok(Validation { skills, findings })
+    skills.extend(neighbours(&scan, &skills)?);
+    Ok(Loaded { catalog: Catalog::new(scan.sources, skills, report), plugins })
 }
 
 /// The source of a skill that is read only so that links to it resolve.

@@ -16,7 +16,7 @@ use crate::text::one_line;
 const MAX_COMPARED: usize = 16;
 
 /// Earlier skills take precedence. The result is sorted by id, which is how ties break everywhere else.
-pub fn settle(skills: Vec<Skill>, sources: &[Source], report: &mut Report) -> Vec<Skill> {
+pub fn make_unique(skills: Vec<Skill>, sources: &[Source], report: &mut Report) -> Vec<Skill> {
     let mut skills = without_copies(skills, report);
     let mut taken: HashSet<String> = skills.iter().map(|skill| skill.id().to_owned()).collect();
     let mut first_source = HashMap::default();

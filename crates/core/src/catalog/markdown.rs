@@ -79,6 +79,10 @@ pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
     skill.links.extend(links);
     let topics = fields.references(&["topics", "up", "parent"]);
     skill.links.extend(topics.iter().map(|topic| Link::new(topic, Relation::Related, Origin::Inferred)));
+    // Cursor writes `globs: *.ts` without quotes, and does not read it as YAML.
+    if path.extension().is_some_and(|extension| extension == "mdc") {
+        document.flaws.retain(|flaw| flaw.rule != "invalid-yaml");
+    }
     report.warn(path, document.flaws);
     Note { skill, is_described }
 }

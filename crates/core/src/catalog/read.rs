@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::decode::{self, NOT_UTF8};
@@ -16,7 +16,10 @@ use crate::error::{Error, Result};
 pub const MAX_MARKDOWN_BYTES: u64 = 8 << 20;
 pub const MAX_JSON_BYTES: u64 = 256 << 20;
 
-/// Skills with distinct ids, sorted by id, and the account of everything else.
+/// The names of a page that describes its folder, such as a category of skills.
+const FOLDER_PAGES: &[&str] = &["_index", "about", "category", "description", "index", "overview"];
+
+/// Skills with distinct ids, sorted by id, and a report on every other file.
 #[derive(Debug, Default)]
 pub struct Catalog {
     pub sources: Vec<Source>,
@@ -25,7 +28,7 @@ pub struct Catalog {
 }
 
 /// What one file gave.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Parsed {
     skills: Vec<Skill>,
     report: Report,
@@ -38,9 +41,9 @@ impl Catalog {
     /// required source that yields nothing is an error. The `given` skills join those of the files.
     pub fn read(scan: Scan, given: Vec<Skill>, on_file: &(dyn Fn() + Sync)) -> Result<Self> {
         let (mut skills, report) = read_files(&scan, on_file);
-        let fruitful: HashSet<usize> = skills.iter().map(|skill| skill.source).collect();
+        let with_skills: HashSet<usize> = skills.iter().map(|skill| skill.source).collect();
         if let Some((_, source)) =
-            scan.sources.iter().enumerate().find(|(at, source)| !source.optional && !fruitful.contains(at))
+            scan.sources.iter().enumerate().find(|(at, source)| !source.optional && !with_skills.contains(at))
         {
             return Err(empty_source(&source.path, &report));
         }
@@ -48,17 +51,17 @@ impl Catalog {
         Ok(Self::new(scan.sources, skills, report))
     }
 
-    /// Settles identity among `skills`, of which earlier ones take precedence.
+    /// Makes the ids of `skills` unique. Earlier skills take precedence.
     pub fn new(sources: Vec<Source>, skills: Vec<Skill>, mut report: Report) -> Self {
         report.drop_repeats();
-        let skills = identity::settle(skills, &sources, &mut report);
+        let skills = identity::make_unique(skills, &sources, &mut report);
         Self { sources, skills, report }
     }
 }
 
-/// The skills of every file in the scan's order, before copies and clashes of id are settled.
+/// The skills of every file in the scan's order, before copies and clashes of id are resolved.
 pub fn read_files(scan: &Scan, on_file: &(dyn Fn() + Sync)) -> (Vec<Skill>, Report) {
-    let parsed: Vec<Parsed> = scan.files.par_iter().map(read_file).inspect(|_| on_file()).collect();
+    let parsed: Vec<Parsed> = read_each_once(&scan.files, on_file);
     let mut report = scan.report.clone();
     let vaults = Vaults::new(&parsed);
     let is_prose = |file: &Parsed| file.is_doubtful && !file.skills.iter().all(|note| vaults.holds(note));
@@ -66,13 +69,41 @@ pub fn read_files(scan: &Scan, on_file: &(dyn Fn() + Sync)) -> (Vec<Skill>, Repo
     let mut skills = Vec::with_capacity(parsed.len());
     for ((file, found), is_prose) in parsed.into_iter().zip(&scan.files).zip(prose) {
         if is_prose {
-            report.skip(&found.path, Skip::NotASkill, "a document beside skills, with no description and no wikilinks");
+            report.skip(&found.path, Skip::NotASkill, "a document beside skills; name it as a source to index it");
         } else {
             skills.extend(file.skills);
             report.append(file.report);
         }
     }
     (skills, report)
+}
+
+/// Sources may overlap, and hosts link to one another's folders. `on_file` is called after each read.
+fn read_each_once(files: &[Found], on_file: &(dyn Fn() + Sync)) -> Vec<Parsed> {
+    // The names of the file and of its folder decide the id, so they are part of the key as they are written.
+    let key = |file: &Found| {
+        let folder = file.path.parent().unwrap_or(&file.path);
+        let names: PathBuf = file.path.iter().rev().take(2).collect();
+        (folder.canonicalize().unwrap_or_else(|_| folder.to_owned()), names, file.kind, file.is_named)
+    };
+    let keys: Vec<_> = files.par_iter().map(key).collect();
+    let mut first_with = HashMap::default();
+    let firsts: Vec<usize> = keys.iter().enumerate().map(|(at, key)| *first_with.entry(key).or_insert(at)).collect();
+    let read = |(at, file): (usize, &Found)| (firsts[at] == at).then(|| read_file(file)).inspect(|_| on_file());
+    let mut parsed: Vec<Parsed> = files.par_iter().enumerate().map(read).map(Option::unwrap_or_default).collect();
+    for (at, &first) in firsts.iter().enumerate().filter(|&(at, &first)| first != at) {
+        parsed[at] = parsed[first].clone().found_as(&files[at]);
+    }
+    parsed
+}
+
+impl Parsed {
+    fn found_as(mut self, file: &Found) -> Self {
+        self.skills.iter_mut().for_each(|skill| (skill.source, skill.path) = (file.source, file.path.clone()));
+        self.report.skipped.iter_mut().for_each(|skipped| skipped.path.clone_from(&file.path));
+        self.report.warnings.iter_mut().for_each(|warning| warning.path.clone_from(&file.path));
+        self
+    }
 }
 
 fn read_file(file: &Found) -> Parsed {
@@ -89,8 +120,8 @@ fn read_file(file: &Found) -> Parsed {
             let reason = if file.kind == Kind::SkillFile { Skip::Invalid } else { Skip::NotASkill };
             report.skip(path, reason, "the file is empty");
         }
-        Ok(text) if file.kind != Kind::Json && !file.is_named && is_disguised(path, &text) => {
-            report.skip(path, Skip::Invalid, "a link to a file that is not Markdown; mend or remove it");
+        Ok(text) if file.kind != Kind::Json && !file.is_named && links_to_other_kind(path, &text) => {
+            report.skip(path, Skip::Invalid, "a link to a file that is not Markdown; fix or remove it");
         }
         Ok(text) if text.starts_with("---\n# Written by asf install.\n") => {
             report.skip(path, Skip::NotASkill, "asf's own search command");
@@ -105,7 +136,9 @@ fn read_file(file: &Found) -> Parsed {
                 // Subagents and slash commands have descriptions too.
                 let is_for_a_host =
                     path.parent().is_some_and(|folder| folder.ends_with("agents") || folder.ends_with("commands"));
-                parsed.is_doubtful = !file.is_named && (!note.is_described || is_for_a_host);
+                let stem = path.file_stem().unwrap_or_default();
+                let is_about_its_folder = FOLDER_PAGES.iter().any(|page| stem.eq_ignore_ascii_case(page));
+                parsed.is_doubtful = !file.is_named && (!note.is_described || is_for_a_host || is_about_its_folder);
                 parsed.skills.push(note.skill);
             }
         },
@@ -120,8 +153,8 @@ fn read_file(file: &Found) -> Parsed {
 }
 
 /// A stranger's repository could otherwise link a SKILL.md to the user's keys, and have them shown to a model.
-/// Frontmatter vouches for a file in a store that names files by their hash.
-fn is_disguised(path: &Path, text: &str) -> bool {
+/// A store may name files by their hash, so a file with frontmatter is accepted whatever its name.
+fn links_to_other_kind(path: &Path, text: &str) -> bool {
     let is_markdown = |real: PathBuf| kind_of(&lowercase_name(&real)).is_some_and(|kind| kind != Kind::Json);
     !text.trim_start().starts_with("---\n") && path.is_symlink() && !path.canonicalize().is_ok_and(is_markdown)
 }

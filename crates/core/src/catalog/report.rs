@@ -1,4 +1,4 @@
-//! The account of every file that did not become a skill, or did with a flaw.
+//! Every file that did not become a skill, or did with a warning.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 /// A file lists this many invalid entries, and as many warnings. The rest are counted.
 const MAX_LISTED: usize = 100;
 
-/// What reading a catalog met besides skills.
+/// The files that were skipped, and the warnings about those that were indexed.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Report {
@@ -81,7 +81,7 @@ impl Report {
         }
     }
 
-    /// Sources may overlap, and so have a file read twice.
+    /// Sources may overlap, and then report a file twice.
     pub fn drop_repeats(&mut self) {
         let (mut skipped, mut warnings) = (HashSet::default(), HashSet::default());
         self.skipped.retain(|file| skipped.insert(file.clone()));

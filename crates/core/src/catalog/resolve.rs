@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
         let target = name.text.rsplit(':').next().unwrap_or(name.text);
         let is_qualified = target != name.text;
         let is_called_a_skill = text[span.end..].trim_start_matches(['`', '*']).starts_with(" skill")
-            && (target.contains('-') || text[..span.start].ends_with('`'));
+            && text[..span.start].ends_with(['`', '*']);
         let namesakes = self.by_key.get(&name_key(target));
         if namesakes.map_or(!is_qualified && !is_called_a_skill, |namesakes| namesakes[..] == [from]) {
             return None;

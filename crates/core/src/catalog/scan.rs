@@ -13,6 +13,12 @@ use super::vendored::is_vendored;
 use crate::error::{Error, Result};
 
 pub const PLUGIN_MARKERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin", "gemini-extension.json"];
+/// Hidden folders in which catalogs publish skills.
+const HIDDEN_CATALOGS: &[&str] = &[".curated", ".experimental", ".system"];
+/// A hidden folder with one of these in it is a host's, as `.claude` and `.cursor` are.
+const HOST_SUBFOLDERS: &[&str] = &["extensions", "plugins", "rules", "skills"];
+/// Parts of a hidden folder's name that mark a copy, whatever it holds.
+const ARCHIVE_WORDS: &[&str] = &["archive", "archived", "backup", "backups", "bak", "disabled", "old"];
 const PROJECT_JSON: &[&str] = &[
     "package",
     "package-lock",
@@ -33,7 +39,7 @@ const PROJECT_DOCS: &[&str] =
 pub const INDEXER_STAMP: u32 = include!(concat!(env!("OUT_DIR"), "/indexer-stamp.rs"));
 
 /// A file or folder that skills are read from.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Source {
     #[serde(serialize_with = "super::report::lossy_path")]
     pub path: PathBuf,
@@ -45,7 +51,7 @@ pub struct Source {
 }
 
 /// What to look for in a source.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Layout {
     /// Skill folders, manifests and notes, at any depth.
@@ -75,7 +81,7 @@ pub struct Found {
     pub is_named: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     SkillFile,
     Json,
@@ -108,17 +114,17 @@ impl Source {
 impl Scan {
     /// Fails only on a required source that is missing. Paths become absolute, and links stay unresolved.
     pub fn new(sources: &[Source]) -> Result<Self> {
-        let mut scan = Self::default();
+        let (mut scan, mut seen) = (Self::default(), HashSet::default());
         for given in sources {
             let path = absolute(&given.path).map_err(Error::at(&given.path))?;
             let source = Source { path, ..given.clone() };
-            if scan.sources.contains(&source) {
+            if !seen.insert(source.clone()) {
                 continue;
             }
             match fs::canonicalize(&source.path) {
                 Ok(real) if real.is_dir() => scan.walk(&source, real),
                 Ok(_) if source.layout != Layout::Anything => {
-                    scan.sort_file(source.path.clone(), &lowercase_name(&source.path), Owner::User, source.layout)
+                    scan.classify(source.path.clone(), &lowercase_name(&source.path), Owner::User, source.layout)
                 }
                 Ok(_) => {
                     scan.add(source.path.clone(), kind_of(&lowercase_name(&source.path)).unwrap_or(Kind::Json), true)
@@ -179,12 +185,16 @@ impl Scan {
                     continue;
                 }
             };
+            if folder.depth > 0 && source.layout == Layout::Anything && is_put_away(&folder.path, &entries) {
+                self.skip_file(&folder.path, folder.owner, "a hidden folder; name it as a source to index it");
+                continue;
+            }
             let owner = owner_of(&folder, &entries);
             for (name, entry) in entries {
                 let path = entry.path();
                 let child = |path, real| Folder { path, real, depth: folder.depth + 1, owner };
                 match entry.file_type() {
-                    _ if is_vendored(&name) => self.pass_over(&path, owner, "a tool's own folder"),
+                    _ if is_vendored(&name) => self.skip_file(&path, owner, "a tool's own folder"),
                     Ok(kind) if kind.is_dir() => {
                         queue.extend(descends.then(|| child(path, folder.real.join(entry.file_name()))))
                     }
@@ -194,19 +204,19 @@ impl Scan {
                             self.report.skip(&path, Skip::Copy, "a link to a folder that holds it")
                         }
                         Ok(real) if real.is_dir() => links.extend(descends.then(|| child(path, real))),
-                        Ok(_) => self.sort_file(path, &name, owner, source.layout),
+                        Ok(_) => self.classify(path, &name, owner, source.layout),
                         Err(_) if owner == Owner::Skill && name != "skill.md" => {}
                         Err(_) => {
-                            self.report.skip(&path, Skip::Unreadable, "a link that leads nowhere; mend or remove it")
+                            self.report.skip(&path, Skip::Unreadable, "a link that leads nowhere; fix or remove it")
                         }
                     },
-                    _ => self.sort_file(path, &name, owner, source.layout),
+                    _ => self.classify(path, &name, owner, source.layout),
                 }
             }
         }
     }
 
-    fn sort_file(&mut self, path: PathBuf, name: &str, owner: Owner, layout: Layout) {
+    fn classify(&mut self, path: PathBuf, name: &str, owner: Owner, layout: Layout) {
         let stem = name.split('.').next().unwrap_or_default();
         match kind_of(name) {
             Some(Kind::SkillFile) => self.add(path, Kind::SkillFile, false),
@@ -214,18 +224,18 @@ impl Scan {
                 self.add(path, Kind::Prompt, false)
             }
             _ if owner == Owner::Plugin => {
-                self.pass_over(&path, owner, "a plugin's file; name it as a source to index it")
+                self.skip_file(&path, owner, "a plugin's file; name it as a source to index it")
             }
-            _ if owner == Owner::Skill || layout != Layout::Anything => self.pass_over(&path, owner, "not a SKILL.md"),
-            Some(_) if stem.is_empty() => self.pass_over(&path, owner, "a hidden file"),
+            _ if owner == Owner::Skill || layout != Layout::Anything => self.skip_file(&path, owner, "not a SKILL.md"),
+            Some(_) if stem.is_empty() => self.skip_file(&path, owner, "a hidden file"),
             Some(Kind::Json) if PROJECT_JSON.contains(&stem) || name.ends_with(".schema.json") => {
-                self.pass_over(&path, owner, "a project's own file; name it as a source to index it");
+                self.skip_file(&path, owner, "a project's own file; name it as a source to index it");
             }
             Some(Kind::Note) if PROJECT_DOCS.contains(&stem) || stem.starts_with("readme") => {
-                self.pass_over(&path, owner, "a project's own document; name it as a source to index it");
+                self.skip_file(&path, owner, "a project's own document; name it as a source to index it");
             }
             Some(kind) => self.add(path, kind, false),
-            None => self.pass_over(&path, owner, "neither Markdown nor JSON"),
+            None => self.skip_file(&path, owner, "neither Markdown nor JSON"),
         }
     }
 
@@ -233,8 +243,8 @@ impl Scan {
         self.files.push(Found { path, kind, source: self.sources.len(), is_named });
     }
 
-    /// A skill's own files are accounted for by that skill.
-    fn pass_over(&mut self, path: &Path, owner: Owner, detail: &str) {
+    /// A skill's own files are not listed, since they belong to that skill.
+    fn skip_file(&mut self, path: &Path, owner: Owner, detail: &str) {
         if owner != Owner::Skill {
             self.report.skip(path, Skip::NotASkill, detail);
         }
@@ -251,6 +261,14 @@ fn sorted_entries(folder: &Path) -> std::io::Result<Vec<(String, DirEntry)>> {
     let mut entries = fs::read_dir(folder)?.collect::<std::io::Result<Vec<_>>>()?;
     entries.sort_by_cached_key(DirEntry::file_name);
     Ok(entries.into_iter().map(|entry| (entry.file_name().to_string_lossy().to_lowercase(), entry)).collect())
+}
+
+/// Whether a folder is hidden, and neither a host's nor a catalog's.
+fn is_put_away(folder: &Path, entries: &[(String, DirEntry)]) -> bool {
+    let name = lowercase_name(folder);
+    let belongs_to_host = entries.iter().any(|(child, _)| HOST_SUBFOLDERS.contains(&child.as_str()))
+        && !name.split(['.', '-', '_']).any(|word| ARCHIVE_WORDS.contains(&word));
+    name.starts_with('.') && !belongs_to_host && !HIDDEN_CATALOGS.contains(&name.as_str())
 }
 
 fn owner_of(folder: &Folder, entries: &[(String, DirEntry)]) -> Owner {
@@ -270,7 +288,7 @@ pub(super) fn lowercase_name(path: &Path) -> String {
 pub(super) fn kind_of(lowercase_name: &str) -> Option<Kind> {
     match lowercase_name.rsplit_once('.')? {
         ("skill", "md") => Some(Kind::SkillFile),
-        (_, "md" | "markdown") => Some(Kind::Note),
+        (_, "md" | "markdown" | "mdc") => Some(Kind::Note),
         (_, "json" | "jsonc" | "jsonl" | "ndjson") => Some(Kind::Json),
         _ => None,
     }

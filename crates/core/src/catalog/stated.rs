@@ -119,7 +119,7 @@ impl<'a> Sentence<'a> {
             [] => false,
         };
         let must_be_read = has(last(before, 1), READING) && has(last(before, 3), &["must"]);
-        let is_listed = self.is_under_prerequisites() && before.iter().all(|word| is_verb(word));
+        let is_listed = self.is_under_prerequisites() && self.opens_list_item();
         let in_chinese = ["前置条件", "先阅读", "先读", "先用 Read"].iter().any(|cue| self.text_before.contains(cue))
             || self.text_after.contains("必读");
         (is_labelled
@@ -167,13 +167,22 @@ impl<'a> Sentence<'a> {
             || has(first(after, 1), &["next", "afterwards"]);
         let is_labelled =
             has(first(before, 1), &["next"]) && !has(first(before, 2), &["time"]) || ends_with(&["next", "step", "is"]);
-        let is_listed = has(first(&self.heading, 1), &["next"]) && before.iter().all(|word| is_verb(word));
+        let is_listed = has(first(&self.heading, 1), &["next"]) && self.opens_list_item();
         (is_labelled || is_listed || is_ordered && is_at_the_end || handovers.into_iter().any(ends_with))
             && !has(before, &["if", "unless", "optionally"])
     }
 
     fn is_under_prerequisites(&self) -> bool {
-        matches!(&self.heading[..], [word] | [word, _] if REQUIREMENTS.contains(&word.as_str()))
+        match &self.heading[..] {
+            [word] => REQUIREMENTS.contains(&word.as_str()),
+            [word, kind] => word == "required" && ["background", "reading"].contains(&kind.as_str()),
+            _ => false,
+        }
+    }
+
+    fn opens_list_item(&self) -> bool {
+        let has_marker = self.line_before.trim_start().starts_with(|c: char| "-*+".contains(c) || c.is_ascii_digit());
+        has_marker && words(self.line_before).iter().all(|word| is_verb(word))
     }
 
     fn is_hedged(&self) -> bool {
