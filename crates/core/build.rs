@@ -8,6 +8,7 @@ use std::{env, fs, io};
 const COUNTS: &str = "data/word-counts.tsv";
 /// Everything that decides which index a file gives.
 const INDEXER: [&str; 5] = ["data", "src/catalog", "src/index", "src/text", "src/tuning.rs"];
+const EVERYDAY: &str = "data/everyday-words.tsv";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
@@ -20,6 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         map.insert(term, u64::from(summaries.parse::<u16>()?) << 16 | u64::from(texts.parse::<u16>()?))?;
     }
     fs::write(out.join("word-counts.fst"), map.into_inner()?)?;
+    fs::write(out.join("everyday-words.fst"), everyday_words()?)?;
 
     let mut hasher = DefaultHasher::new();
     for path in INDEXER {
@@ -38,4 +40,15 @@ fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
     let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     entries.sort();
     entries.iter().try_for_each(|entry| hash_files(entry, hasher))
+}
+
+/// A weight can be negative, so the value holds its bits.
+fn everyday_words() -> Result<Vec<u8>, Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={EVERYDAY}");
+    let mut map = fst::MapBuilder::memory();
+    for line in fs::read_to_string(EVERYDAY)?.lines().filter(|line| !line.starts_with('#')) {
+        let (word, weight) = line.split_once('\t').ok_or_else(|| format!("{EVERYDAY}: no weight in {line:?}"))?;
+        map.insert(word, weight.parse::<i16>()?.cast_unsigned().into())?;
+    }
+    Ok(map.into_inner()?)
 }

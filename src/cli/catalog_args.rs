@@ -45,6 +45,10 @@ impl CatalogArgs {
         Ok(routing)
     }
 
+    pub fn host(&self) -> Option<&'static dyn Host> {
+        self.host
+    }
+
     /// The folder of the index; none with `--sources`.
     pub fn index_dir(&self) -> anyhow::Result<Option<PathBuf>> {
         self.sources.is_empty().then(|| index_dir(self.index_dir.as_deref())).transpose()

@@ -14,6 +14,7 @@ mod render;
 mod schema;
 mod support;
 mod team;
+mod why;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ struct Cli {
 enum Command {
     Ingest(ingest::Args),
     Query(query::Args),
+    Why(why::Args),
     #[command(flatten)]
     Host(host::Command),
     #[command(flatten)]
@@ -58,6 +60,7 @@ pub fn main() -> ExitCode {
     let outcome = match support::parse().command {
         Command::Ingest(args) => ingest::run(args),
         Command::Query(args) => query::run(args),
+        Command::Why(args) => why::run(args),
         Command::Host(command) => host::run(command),
         Command::Team(command) => team::run(command),
         Command::Mcp(command) => mcp::run(command),

@@ -56,7 +56,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let routing = args.catalog.routing()?;
     let (router, settings) = (&routing.router, args.over(routing.view.settings.clone()));
     let Some(task) = &args.task else { return batch(&args, &routing, &settings) };
-    let answer = routing.answer(args.query(&settings, task));
+    let answer = routing.answer(args.query(&settings, task).context(&routing.context()));
     let mut out = stdout().lock();
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&answer)?)?;
@@ -80,7 +80,11 @@ fn batch(args: &Args, routing: &Routing, settings: &Settings) -> anyhow::Result<
     for (number, line) in (1..).zip(decode::lines(stdin().lock())) {
         let row = parse_line(&line?);
         match row.as_ref().ok().and_then(|row| get(row.as_object()?, "query")?.as_str()) {
-            Some(task) => writeln!(out, "{}", serde_json::to_string(&routing.answer(args.query(settings, task)))?)?,
+            Some(task) => writeln!(
+                out,
+                "{}",
+                serde_json::to_string(&routing.answer(args.query(settings, task).context(&routing.context())))?
+            )?,
             None if row.as_ref().is_ok_and(Value::is_null) => {}
             None => {
                 let error = format!("line {number} of stdin is not a JSON object with a \"query\" string");

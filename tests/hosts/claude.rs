@@ -110,9 +110,6 @@ fn the_listing_loses_only_what_is_indexed_and_says_how_to_search() {
     assert_has(&none, "query --host claude --search \"WORDS\"");
     user.ok(&["query", "--host", "claude", "--search", "ledger"]).prints("books");
     assert!(trim("auto").is_null());
-    (0..28).for_each(|number| _ = user.described(&format!(".claude/skills/more-{number}"), "More"));
-    user.start("claude");
-    assert_eq!(trim("auto"), trim("names"));
 }
 
 #[test]

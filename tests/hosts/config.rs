@@ -36,7 +36,7 @@ fn a_project_may_mute_tune_and_name_its_own_folders_and_no_more() {
         .described("private/diary", "Summarise my private diary entries");
     symlink(user.path("private"), user.path("project/tools/linked")).unwrap();
     let config =
-        "sources = ['../private', 'tools/linked', 'tools']\nmute = 'books'\nhint_chars = 190\npin = ['weather']";
+        "sources = ['../private', 'tools/linked', 'tools']\nmute = 'books'\nhint_chars = 120\npin = ['weather']";
     assert!(hint_with(&user, "project/.asf.toml", config, KILN).ends_with("\n- kiln"));
     assert_eq!([user.hint("claude", LEDGER), user.hint("claude", "use the `diary` skill")], ["", ""]);
     user.asf(&["doctor"])

@@ -37,7 +37,8 @@ fn a_skill_is_described_once_until_a_compaction_and_no_prompt_is_stored() {
     user.send("claude", "SessionStart", json!({"source": "compact"}));
     assert_eq!([speaks("one"), speaks("two")], [true, false]);
     for file in std::fs::read_dir(user.path(".asf/conversations")).unwrap() {
-        assert_eq!(std::fs::read_to_string(file.unwrap().path()).unwrap(), "dbooks\n");
+        let stored = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        assert!(stored.ends_with("dbooks\n") && !stored.contains("ledger"), "{stored}");
     }
 }
 

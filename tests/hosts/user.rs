@@ -131,7 +131,9 @@ pub fn context(reply: &Value) -> String {
 
 /// The skills that a hint lists.
 pub fn named(hint: &str) -> Vec<&str> {
-    hint.lines().filter_map(|line| line.strip_prefix("- ")?.split(' ').next()).collect()
+    hint.lines()
+        .filter_map(|line| line.strip_prefix("- ")?.split(' ').next().map(|id| id.trim_end_matches(':')))
+        .collect()
 }
 
 #[track_caller]

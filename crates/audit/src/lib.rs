@@ -8,9 +8,9 @@ pub mod measure;
 mod scope;
 mod source;
 mod text_file;
-mod transcript;
 pub mod usage;
 mod validate;
+pub mod why;
 
 pub use finding::{Finding, Severity};
 pub use scope::{Loaded, Scope};

@@ -9,6 +9,7 @@ pub mod error;
 pub mod export;
 pub mod index;
 mod inspect;
+pub mod listing;
 pub mod route;
 pub mod text;
 mod tuning;

@@ -10,11 +10,11 @@ use asf_core::text::{one_line, shorten};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::call::{is_disabled, route};
 use super::child::Child;
 use super::install::{Edit, Record, executable, is_same_file};
 use super::lookup::entries;
 use super::{HOSTS, Host, Places, Saving, Synced, sync};
+use crate::hook::is_disabled;
 use crate::store::{self, Config, Routing};
 
 const LISTED: usize = 10;
@@ -206,8 +206,9 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
         checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
     }
     // A prompt that names a skill always gets a hint.
-    let is_suggested =
-        |id: &&str| route(routing, &naming(id)).is_some_and(|answer| answer.bundle.iter().any(|entry| entry.id == *id));
+    let is_suggested = |id: &&str| {
+        routing.answer(routing.view.settings.prompt(&naming(id))).bundle.iter().any(|entry| entry.id == *id)
+    };
     let sample = routing.skills().map(|skill| skill.id).find(is_suggested);
     if let Some(id) = sample.filter(|_| program.is_file() && !is_disabled()) {
         checks.push(match try_hook(host, places, record, id) {

@@ -10,19 +10,22 @@ macro_rules! template {
     };
 }
 
+mod advisor;
 mod call;
 mod child;
 mod claude;
 mod codex;
 mod cursor;
+mod deadline;
 pub mod doctor;
 mod duplicates;
 mod event;
 mod gemini;
 pub mod general;
-mod hint;
+pub mod hint;
 pub mod hook;
 pub mod install;
+pub mod listing;
 mod lookup;
 pub mod mcp;
 mod off;
@@ -32,18 +35,23 @@ mod resolver;
 pub mod stack;
 pub mod store;
 mod sync;
+pub mod transcript;
 
 use std::path::{Path, PathBuf};
 
+use asf_core::listing::Use;
 use asf_core::route::Router;
-pub use call::{Call, is_disabled};
-pub use event::Event;
+pub use call::Call;
+pub use event::{Event, Session};
+use foldhash::HashMap;
+pub use hook::is_disabled;
 pub use places::{Places, Survey};
 pub use resolver::Synced;
 use serde_json::Value;
 pub use sync::{Saving, remove_views, sync};
 
 use self::install::Installer;
+use self::listing::HostListing;
 
 pub const HOSTS: [&dyn Host; 4] = [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor];
 
@@ -66,8 +74,16 @@ pub trait Host: Installer + Sync {
         None
     }
 
-    /// The folder that holds its transcripts, at any depth, if asf can read them.
-    fn transcripts(&self, _places: &Places) -> Option<PathBuf> {
+    /// How it lists them to its model.
+    fn listing(&self) -> &'static HostListing;
+
+    /// Its transcripts, if asf can read them.
+    fn transcripts(&self) -> Option<&'static transcript::Format> {
+        None
+    }
+
+    /// Its own counts of how often each skill was used, by name, if it keeps any.
+    fn usage_counts(&self, _places: &Places) -> Option<HashMap<String, Use>> {
         None
     }
 
@@ -94,13 +110,11 @@ pub trait Host: Installer + Sync {
         Vec::new()
     }
 
-    /// The folder that the conversation of an event was started in.
-    fn project(&self, event: &Event) -> Option<PathBuf> {
-        Some(PathBuf::from(&event.cwd))
-    }
+    /// The conversation that one of its events belongs to.
+    fn session(&self, event: &Event) -> Session;
 
-    /// Its reply to an event, if it has one.
-    fn respond(&self, call: &Call<'_>) -> Option<Value>;
+    /// Its reply to an event, or the reason why there is none.
+    fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value>;
 }
 
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {

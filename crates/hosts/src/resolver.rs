@@ -84,6 +84,7 @@ impl Resolver {
             settings: self.config.settings.resolved(&router),
             passed_over: self.passed_over(&router),
             stack: self.project.as_deref().map(stack::detect).unwrap_or_default(),
+            project_folder: self.project.as_deref().and_then(own_folder),
             roots,
             bundled,
             inputs: self.inputs,
@@ -109,4 +110,11 @@ impl Resolver {
         let incomplete = skills.filter(|(layer, at)| layer.facts(*at).has(Facts::LACKS_A_KEY));
         incomplete.map(|(layer, at)| layer.card(at).path.to_owned()).collect()
     }
+}
+
+/// The folder whose skills are the project's own.
+fn own_folder(project: &Path) -> Option<String> {
+    let root = crate::project::repository_root(project).unwrap_or(project);
+    let holds_home = std::env::home_dir().is_some_and(|home| home.starts_with(root));
+    (!holds_home).then(|| root.to_string_lossy().into_owned())
 }

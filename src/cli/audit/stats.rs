@@ -4,10 +4,10 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
-use asf_audit::usage::{Replay, Usage, transcripts, usage};
-use asf_hosts::store::{Routing, expand_tilde};
-use asf_hosts::{Places, by_name};
+use anyhow::ensure;
+use asf_audit::usage::{Replay, Uptake, Usage, usage};
+use asf_hosts::store::expand_tilde;
+use asf_hosts::{HOSTS, Places, transcript};
 
 use super::first_few;
 use crate::cli::catalog_args::CatalogArgs;
@@ -15,11 +15,11 @@ use crate::cli::print::{count, message};
 
 const SHOWN: usize = 20;
 
-/// Show which skills Claude Code has used, and replay past prompts through asf
+/// Show which skills past conversations used, and how often the model took asf's hints
 #[derive(clap::Args)]
 #[command(after_help = "Transcripts are read only now, and nothing is stored or sent.\n\nExample:\n  asf stats")]
 pub struct Args {
-    /// A transcript, or a folder of them [default: Claude Code's `projects` folder]
+    /// A transcript, or a folder of them [default: those of --host, or of every host]
     #[arg(long, value_name = "PATH")]
     transcripts: Option<PathBuf>,
     #[command(flatten)]
@@ -30,11 +30,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let place = args.transcripts.as_deref().map_or_else(claude_transcripts, |path| Ok(expand_tilde(path)))?;
-    let files = transcripts(&place);
-    ensure!(!files.is_empty(), "{}: no transcripts; use Claude Code first, or pass --transcripts", place.display());
-    let Routing { router, view } = args.catalog.routing()?;
-    let usage = usage(&files, &router, |prompt| router.find(view.settings.prompt(prompt)));
+    let files = transcripts(&args)?;
+    let usage = usage(&files, &args.catalog.routing()?);
     usage.unreadable_files.iter().for_each(|problem| message(format_args!("skipped: {problem}")));
     if usage.unreadable_rows > 0 {
         message(format_args!("skipped: {} that could not be read as JSON", count(usage.unreadable_rows, "row")));
@@ -43,14 +40,42 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
         writeln!(out, "{}", serde_json::to_string(&usage)?)?;
     } else {
         skills(out, &usage)?;
+        uptake(out, &usage.uptake)?;
         replay(out, &usage.replay)?;
     }
     Ok(if usage.unreadable_files.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn claude_transcripts() -> anyhow::Result<PathBuf> {
-    let host = by_name("claude").context("this build does not know Claude Code")?;
-    host.transcripts(&Places::here(host)?).context("Claude Code's transcripts were not found; pass --transcripts")
+/// The oldest first, so that a turn which a resumed conversation repeats counts where it first stood.
+fn transcripts(args: &Args) -> anyhow::Result<Vec<PathBuf>> {
+    let mut places: Vec<PathBuf> = args.transcripts.iter().map(|path| expand_tilde(path)).collect();
+    if places.is_empty() {
+        for host in args.catalog.host().map_or(HOSTS.to_vec(), |host| vec![host]) {
+            let here = Places::here(host)?;
+            places.extend(host.transcripts().map(|format| (format.folder)(&here)));
+        }
+    }
+    let under = |place: &PathBuf| transcript::under(place).into_iter().rev().map(|stored| stored.path);
+    let named = places.iter().filter(|place| place.is_file()).cloned();
+    let files: Vec<PathBuf> = named.chain(places.iter().flat_map(under)).collect();
+    let searched: Vec<_> = places.iter().map(|place| place.display().to_string()).collect();
+    ensure!(!files.is_empty(), "{}: no transcripts; use a host first, or pass --transcripts", searched.join(", "));
+    Ok(files)
+}
+
+fn uptake(out: &mut impl Write, uptake: &Uptake) -> std::io::Result<()> {
+    let Uptake { suggested, suggested_and_loaded, background, background_and_loaded, loads, missed, .. } = uptake;
+    writeln!(out, "\nAt the time")?;
+    writeln!(out, "  asf suggested {}, and the model loaded {suggested_and_loaded}", count(*suggested, "skill"))?;
+    writeln!(out, "  asf described {background} as background, and the model loaded {background_and_loaded}")?;
+    let listed = uptake.loads_from_listing;
+    writeln!(
+        out,
+        "Of {}, {listed} came from the listing and {} had no description",
+        count(*loads, "load"),
+        missed.len()
+    )?;
+    first_few(out, SHOWN, missed.iter().map(|miss| format!("{}: \"{}\"", miss.skill, miss.prompt)))
 }
 
 fn skills(out: &mut impl Write, usage: &Usage) -> std::io::Result<()> {

@@ -1,8 +1,10 @@
 //! What listing a catalog costs against routing it, and how much of it each host would show its model.
 
-use asf_core::catalog::{Format, Skill};
+use asf_core::catalog::{Format, Manifest, Skill};
 use asf_core::route::{Query, Router};
 use asf_core::text::estimate_tokens;
+use asf_hosts::HOSTS;
+use asf_hosts::listing::{Rule, Shown};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -10,16 +12,6 @@ use crate::corpus::Corpus;
 
 /// The cost of routing is a mean over at most this many prompts.
 const SAMPLE: usize = 200;
-
-/// Claude Code's listing budget in characters, of which its own skills take a part; and its cap on one entry.
-const CLAUDE_BUDGETS: [(&str, usize); 2] = [("Claude Code, 1M window", 30_000), ("Claude Code, 200k window", 8000)];
-const CLAUDE_BUNDLED: usize = 6474;
-const CLAUDE_ENTRY: usize = 1536;
-/// Codex lists a name and a path for each skill, until 2% of a 272k window is full.
-const CODEX_SKILLS: usize = 346;
-const CODEX_ENTRY_TOKENS: usize = 15;
-/// Gemini CLI's markup and path around each name and description.
-const GEMINI_ENTRY_TOKENS: usize = 40;
 
 /// Tokens are estimates.
 #[derive(Serialize)]
@@ -64,34 +56,31 @@ pub fn cost(corpus: &Corpus, router: &Router) -> Cost {
 }
 
 fn listings(skills: &[&Skill]) -> Vec<Listing> {
-    let count = skills.len();
-    let by_name = count.min(CODEX_SKILLS);
-    let tokens = skills.iter().map(|skill| listed_tokens(skill) + GEMINI_ENTRY_TOKENS).sum();
-    let others = [
-        Listing {
-            host: "Codex",
-            described: 0,
-            name_only: by_name,
-            unlisted: count - by_name,
-            tokens: by_name * CODEX_ENTRY_TOKENS,
-        },
-        Listing { host: "Gemini CLI", described: count, name_only: 0, unlisted: 0, tokens },
-    ];
-    CLAUDE_BUDGETS.into_iter().map(|(host, budget)| claude(skills, host, budget)).chain(others).collect()
+    let mut rules: Vec<&Rule> = HOSTS.iter().flat_map(|host| host.listing().rules).collect();
+    rules.sort_by_key(|rule| rule.label);
+    rules.into_iter().map(|rule| listing(skills, rule)).collect()
 }
 
-/// Every name stays, and descriptions are added in order wherever one still fits.
-fn claude(skills: &[&Skill], host: &'static str, budget: usize) -> Listing {
-    let offered: Vec<&Skill> = skills.iter().copied().filter(|skill| !skill.manifest.manual_only).collect();
-    let names: String = offered.iter().map(|skill| format!("- {}\n", skill.id())).collect();
-    let mut room = budget.saturating_sub(CLAUDE_BUNDLED + names.chars().count());
-    let (mut described, mut tokens) = (0, estimate_tokens(&names));
-    for manifest in offered.iter().map(|skill| &skill.manifest) {
-        let occasion = manifest.when_to_use.as_ref().map(|occasion| format!(" - {occasion}")).unwrap_or_default();
-        let text: String = format!(": {}{occasion}", manifest.description).chars().take(CLAUDE_ENTRY).collect();
-        if let Some(left) = room.checked_sub(text.chars().count()) {
-            (room, described, tokens) = (left, described + 1, tokens + estimate_tokens(&text));
-        }
+fn listing(skills: &[&Skill], rule: &Rule) -> Listing {
+    let offered = skills.iter().map(|skill| &skill.manifest).filter(|it| rule.lists_manual_only || !it.manual_only);
+    let describe = |manifest: &Manifest| {
+        let occasion = manifest.when_to_use.as_ref().filter(|_| rule.shows_when_to_use);
+        occasion.map_or_else(|| manifest.description.clone(), |it| format!("{} - {it}", manifest.description))
+    };
+    let offered: Vec<(&str, String)> = offered.map(|manifest| (manifest.id.as_str(), describe(manifest))).collect();
+    let offered: Vec<(&str, &str)> = offered.iter().map(|(id, description)| (*id, description.as_str())).collect();
+    let shown = rule.apply(&offered);
+    let tokens = |(&(id, description), &shown): (&(&str, &str), &Shown)| {
+        let described: String = description.chars().take(shown.description_chars()).collect();
+        (rule.chars(id, shown) - shown.description_chars()).div_ceil(4) + estimate_tokens(&described)
+    };
+    let described = shown.iter().filter(|shown| shown.is_described()).count();
+    let name_only = shown.iter().filter(|&&shown| shown == Shown::Named).count();
+    Listing {
+        host: rule.label,
+        described,
+        name_only,
+        unlisted: skills.len() - described - name_only,
+        tokens: offered.iter().zip(&shown).map(tokens).sum(),
     }
-    Listing { host, described, name_only: offered.len() - described, unlisted: skills.len() - offered.len(), tokens }
 }

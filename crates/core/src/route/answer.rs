@@ -146,15 +146,6 @@ pub struct Timings {
     pub total: f64,
 }
 
-impl Entry {
-    /// An entry for a skill that was chosen outside the router.
-    #[doc(hidden)]
-    pub fn new(id: &str, description: &str, path: &str) -> Self {
-        let (id, description, path) = (id.to_owned(), description.to_owned(), path.to_owned());
-        Self { id, description, path, reason: Reason::Match, confidence: 1.0, via: None, caveat: None }
-    }
-}
-
 impl fmt::Display for Caveat {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -4,7 +4,7 @@ use super::answer::Answer;
 use super::library::Library;
 use super::pipeline::Pipeline;
 use super::query::Query;
-use crate::catalog::Skill;
+use crate::catalog::{Relation, Skill};
 use crate::error::{Error, Result};
 use crate::index::{Facts, Index};
 
@@ -91,6 +91,20 @@ impl Router {
     #[doc(hidden)]
     pub fn prerequisites_of(&self, ids: &[String], muted: &[String]) -> Answer {
         self.find(Query::new("").budget(usize::MAX).pinned(ids).muted(muted))
+    }
+
+    /// The id of the skill with this id, else of the one that answers to it as a name.
+    #[doc(hidden)]
+    pub fn id_of(&self, name: &str) -> Option<&str> {
+        Some(self.library.id(self.library.named(name)?))
+    }
+
+    /// The ids of the skills that this one needs, leads to or mentions, the strongest relation first.
+    #[doc(hidden)]
+    pub fn named_by(&self, id: &str) -> Vec<&str> {
+        let edges = self.library.position(id).into_iter().flat_map(|skill| self.library.edges(skill));
+        let named = edges.filter(|(_, edge)| !matches!(edge.relation, Relation::ConflictsWith | Relation::SimilarTo));
+        named.map(|(skill, _)| self.library.id(skill)).collect()
     }
 
     /// Whether the skill with this id names the files that it applies to.

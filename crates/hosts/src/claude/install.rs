@@ -75,7 +75,7 @@ impl Installer for Claude {
 }
 
 /// The hooks name a path on this machine, so a project's go in its local settings, which are not shared.
-fn has_plugin(options: &Options) -> bool {
+pub fn has_plugin(options: &Options) -> bool {
     !options.has(&IN_SETTINGS) && options.project.is_none()
 }
 

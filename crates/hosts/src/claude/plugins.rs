@@ -129,7 +129,7 @@ fn install_path(installs: &Value, project: Option<&Path>) -> Option<PathBuf> {
 
 /// Whether the user has accepted the trust dialog for the project, or for a folder that holds it.
 fn is_trusted(places: &Places, project: &Path) -> bool {
-    let state = folder_from_env("CLAUDE_CONFIG_DIR").unwrap_or_else(|| places.home.clone()).join(".claude.json");
+    let state = super::state_file(places);
     let main = repository_root(project).and_then(main_checkout);
     entries(&read_json(&state)["projects"]).any(|(folder, state)| {
         state["hasTrustDialogAccepted"] == true && main.as_deref().unwrap_or(project).starts_with(folder)

@@ -40,6 +40,12 @@ impl Settings {
         self.managed.iter().chain(&self.project).chain([&self.user]).collect()
     }
 
+    /// The skills whose descriptions the user has taken out of the listing.
+    pub fn name_only(&self) -> Vec<String> {
+        let overrides = merged(&self.all(), "skillOverrides").into_iter();
+        overrides.filter(|(_, state)| *state == "name-only").map(|(name, _)| name.clone()).collect()
+    }
+
     pub fn without_project(&self) -> Vec<&Value> {
         self.managed.iter().chain([&self.user]).collect()
     }

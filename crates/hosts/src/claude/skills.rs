@@ -1,7 +1,5 @@
 //! Where Claude Code finds skills, commands and subagent types, and which of them its settings turn off.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -32,14 +30,6 @@ pub fn survey(places: &Places) -> Survey {
     project.extend(subfolder_skills(places));
     user.extend(for_user);
     Survey { user, project, clash: Clash::UserWins, off, ..Survey::default() }
-}
-
-/// Whether the frontmatter has `paths`. The Skill tool knows such a skill only once a matching file has been read.
-pub fn is_conditional(file: &Path) -> bool {
-    let mut head = [0; 4096];
-    let length = File::open(file).and_then(|mut file| file.read(&mut head)).unwrap_or(0);
-    let lines = head[..length].split(|&byte| byte == b'\n').skip(1);
-    lines.take_while(|line| !line.starts_with(b"---")).any(|line| line.starts_with(b"paths:"))
 }
 
 /// The settings files in force, strongest first.

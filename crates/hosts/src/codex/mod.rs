@@ -1,21 +1,36 @@
-//! Codex: two hooks at the end of hooks.json, which run only once the user has trusted them.
+//! Codex: hooks at the end of hooks.json, which run only once the user has trusted them.
 
+mod events;
 mod install;
 mod mcp;
 mod skills;
+mod transcript;
 mod trust;
 
 use std::path::{Path, PathBuf};
 
-use asf_core::route::Entry;
-use asf_core::text::{Cue, names};
 use serde_json::Value;
 
-use super::call::{Call, by_path, route};
-use super::lookup::folder_from_env;
-use super::mcp::{Object, Rules};
-use super::places::{Places, Survey};
-use super::{Host, identifier};
+use crate::listing::{Control, HostListing, Limit, Rule};
+use crate::lookup::folder_from_env;
+use crate::mcp::{Object, Rules};
+use crate::places::{Places, Survey};
+use crate::transcript::Format;
+use crate::{Call, Event, Host, Session, identifier};
+
+/// A name and a path for each skill, until 2% of a 272k window is full.
+const LISTING: HostListing = HostListing {
+    rules: &[Rule {
+        label: "Codex",
+        markup_chars: 42,
+        max_description_chars: 0,
+        limit: Limit::FirstEntries { count: 346 },
+        lists_manual_only: true,
+        shows_when_to_use: false,
+    }],
+    control: Control::Appends,
+    instructions: &["AGENTS.md", "AGENTS.override.md"],
+};
 
 pub struct Codex;
 
@@ -48,29 +63,19 @@ impl Host for Codex {
         identifier(&format!("mcp__{server}__{tool}"), "")
     }
 
-    fn respond(&self, call: &Call<'_>) -> Option<Value> {
-        match call.event.name.as_str() {
-            "UserPromptSubmit" => {
-                let (routing, prompt) = (call.open()?, &call.event.prompt);
-                let mut answer = route(&routing, prompt)?;
-                // Codex itself inserts a skill that is typed as `$name`.
-                let is_typed = |entry: &Entry| {
-                    names(prompt).any(|name| {
-                        name.cue != Cue::Bare && name.text == entry.id && prompt[..name.offset].ends_with('$')
-                    })
-                };
-                if prompt.contains('$') {
-                    answer.bundle.retain(|entry| !is_typed(entry));
-                }
-                Some(call.reply(call.tell(&routing, &answer, &mut call.conversation(), &by_path)?))
-            }
-            "SessionStart" => call.start()?.view.hides_skills.then(|| {
-                call.context(format!(
-                    "Skills are installed but not listed. Each is a SKILL.md to read and follow. {}",
-                    call.how_to_search()
-                ))
-            }),
-            _ => None,
-        }
+    fn listing(&self) -> &'static HostListing {
+        &LISTING
+    }
+
+    fn transcripts(&self) -> Option<&'static Format> {
+        Some(&transcript::FORMAT)
+    }
+
+    fn session(&self, event: &Event) -> Session {
+        event.session("turn_id")
+    }
+
+    fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value> {
+        events::respond(call)
     }
 }

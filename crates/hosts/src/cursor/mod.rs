@@ -4,13 +4,16 @@ mod install;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
 use serde_json::{Value, json};
 
-use super::call::{Call, by_path};
-use super::lookup::native_path;
-use super::places::{Places, Survey};
-use super::{Event, Host};
+use crate::advisor::{Advisor, by_path};
+use crate::hook::explain;
+use crate::listing::{self, Control, HostListing};
+use crate::lookup::{native_path, strings};
+use crate::places::{Places, Survey};
 use crate::store::{Naming, SkillRoot};
+use crate::{Call, Event, Host, Session};
 
 /// It reads other hosts' folders too, at any depth.
 const FOLDERS: [&str; 4] = [".cursor", ".agents", ".claude", ".codex"];
@@ -47,23 +50,42 @@ impl Host for Cursor {
         format!("{tool} of the server {server}")
     }
 
-    fn project(&self, event: &Event) -> Option<PathBuf> {
-        event.workspace_roots.as_ref()?.first().map(|root| native_path(root).to_owned())
+    fn listing(&self) -> &'static HostListing {
+        // Cursor does not document a budget for its listing.
+        &HostListing { rules: &[], control: Control::Appends, instructions: &["AGENTS.md", ".cursorrules"] }
     }
 
-    fn respond(&self, call: &Call<'_>) -> Option<Value> {
-        match call.event.name.as_str() {
-            "beforeSubmitPrompt" => {
-                let hint = call.open().and_then(|routing| call.suggest(&routing, &by_path));
-                return Some(hint.map_or_else(
-                    || json!({"continue": true}),
-                    |hint| json!({"continue": true, "additional_context": hint.context}),
-                ));
-            }
-            "sessionStart" => _ = call.start(),
-            "preCompact" => call.forget(),
-            _ => {}
+    fn session(&self, event: &Event) -> Session {
+        let root = strings(event.field("workspace_roots")).next().map(|root| native_path(root).to_owned());
+        let id = ["conversation_id", "session_id"].map(|key| event.text(key)).into_iter().find(|id| !id.is_empty());
+        Session {
+            id: id.unwrap_or_default().to_owned(),
+            project: root.filter(|it| it.is_absolute()),
+            ..Session::default()
         }
-        None
+    }
+
+    fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value> {
+        match call.event.name() {
+            "beforeSubmitPrompt" => {
+                let prompt = call.event.text("prompt");
+                let hint = call.open().and_then(|routing| Advisor::new(call, &routing, by_path).on_prompt(prompt));
+                Ok(match hint.inspect_err(|reason| explain(&format!("{reason:#}"))) {
+                    Ok(hint) => json!({"continue": true, "additional_context": hint.context}),
+                    Err(_) => json!({"continue": true}),
+                })
+            }
+            // A headless run sends no prompt to the hook, so this is all that it gets.
+            "sessionStart" => {
+                let search = call.how_to_search();
+                let opening = listing::opening(call, &call.start()?, &search)?;
+                Ok(json!({"additional_context": opening.unwrap_or(search)}))
+            }
+            "preCompact" => {
+                call.forget();
+                bail!("the conversation's hints are forgotten")
+            }
+            other => bail!("asf has no use for the event `{other}`"),
+        }
     }
 }

@@ -19,7 +19,7 @@ pub fn is_due(call: &Call<'_>) -> bool {
         files.iter().find_map(|file| file["model"]["compressionThreshold"].as_f64())
     };
     let is_long = |tokens: f64| tokens >= threshold().unwrap_or(DEFAULT_THRESHOLD) * WINDOW_TOKENS;
-    call.event.trigger != "auto" || last_request_tokens(&call.event.transcript_path).is_some_and(is_long)
+    call.event.text("trigger") != "auto" || last_request_tokens(call.event.text("transcript_path")).is_some_and(is_long)
 }
 
 fn last_request_tokens(transcript: &str) -> Option<f64> {

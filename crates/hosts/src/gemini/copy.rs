@@ -10,7 +10,13 @@ use asf_core::catalog::is_vendored;
 
 use crate::lookup::subfolders;
 use crate::store::{remove_older, stable_hash};
+use crate::transcript::skill_folders;
 use crate::{Call, Places, identifier};
+
+/// Made-up paths in the project, followed by a skill's name or by keywords. The hook turns a read of one into a
+/// read of a copy, or of the search's results.
+pub const ON_DEMAND: &str = ".asf-skill/";
+pub const SEARCH: &str = ".asf-search/";
 
 const FOLDER: &str = "asf-skills";
 const KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -28,8 +34,8 @@ pub fn deliver(call: &Call<'_>, file: &Path) -> Option<PathBuf> {
     }
     let label = identifier(&source.file_name()?.to_string_lossy(), "-");
     // Each conversation has its own, so none sees a copy change under it.
-    let key = stable_hash([call.event.conversation().as_bytes(), file.as_os_str().as_encoded_bytes()].concat());
-    let target = shelter(call)?.join(format!("{label:.60}-{}", &key[..8]));
+    let key = stable_hash([call.session.id.as_bytes(), file.as_os_str().as_encoded_bytes()].concat());
+    let target = folder_for_copies(call)?.join(format!("{label:.60}-{}", &key[..8]));
     _ = fs::remove_dir_all(&target);
     fs::create_dir(&target).ok()?;
     let mut room = MAX_BYTES;
@@ -38,6 +44,21 @@ pub fn deliver(call: &Call<'_>, file: &Path) -> Option<PathBuf> {
         copy_companions(&real_source, &target, room);
     }
     Some(target.join(name))
+}
+
+/// The path of a file that holds the results of this conversation's latest search.
+pub fn write_results(call: &Call<'_>, results: &str) -> Option<PathBuf> {
+    let file = folder_for_copies(call)?.join(format!("search-{}.txt", stable_hash(&call.session.id)));
+    fs::write(&file, results).ok().map(|()| file)
+}
+
+/// The name of the skill that reading `path` loads.
+pub fn skill_name(path: &str) -> Option<&str> {
+    if let Some((_, name)) = path.split_once(ON_DEMAND) {
+        return name.split('/').next();
+    }
+    let folder = skill_folders(path).next()?;
+    if path.contains(FOLDER) { folder.rsplit_once('-').map(|(label, _)| label) } else { Some(folder) }
 }
 
 pub fn remove_old(call: &Call<'_>) {
@@ -54,14 +75,14 @@ pub fn remove_copies(places: &Places, age: Duration) {
 }
 
 /// The sandbox on macOS moves it.
-fn temporary_folder(places: &Places) -> PathBuf {
+pub fn temporary_folder(places: &Places) -> PathBuf {
     let is_sandboxed = std::env::var_os("SANDBOX").is_some_and(|kind| kind == "sandbox-exec");
     if is_sandboxed { places.config.with_file_name(".cache/.gemini/tmp") } else { places.config.join("tmp") }
 }
 
 /// The folder for copies, two levels above the transcript. Nothing is written unless that is the host's own.
-fn shelter(call: &Call<'_>) -> Option<PathBuf> {
-    let of_project = Path::new(&call.event.transcript_path).parent()?.parent()?;
+fn folder_for_copies(call: &Call<'_>) -> Option<PathBuf> {
+    let of_project = call.session.transcript.as_ref()?.parent()?.parent()?;
     let hosts = temporary_folder(call.places.as_ref()?).canonicalize().ok()?;
     if of_project.canonicalize().ok()?.parent() != Some(&hosts) {
         return None;

@@ -6,7 +6,6 @@ use asf_core::index::Index;
 use foldhash::HashSet;
 
 use super::Gemini;
-use crate::hint::inert;
 use crate::install::{Edit, FEW_SKILLS, Listing, Plan, Record, Setup, lock};
 use crate::store::Routing;
 use crate::sync::project_indexes;
@@ -61,22 +60,6 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
 /// The names that asf, and not the user, has taken out of the listing in `places`.
 pub fn hidden_names(places: &Places) -> Vec<String> {
     Record::in_force(places).iter().flat_map(|record| record.added(None, &DISABLED)).map(str::to_owned).collect()
-}
-
-/// What the model is told at the start, if skills are hidden.
-pub fn notice(call: &Call<'_>, routing: &Routing) -> Option<String> {
-    let record = Record::in_force(call.places.as_ref()?).filter(|record| record.hides_skills)?;
-    // Neither `activate_skill` nor `read_file` reaches a hidden skill.
-    let (search, show) = (call.how_to_search(), call.show_command());
-    let opening = format!("More skills are installed than are listed. {search}\nTo load one, run: {show}");
-    if record.options.listing == Listing::None {
-        return Some(opening);
-    }
-    let present: HashSet<&str> = routing.skills().filter(|skill| !skill.is_manual_only).map(|skill| skill.id).collect();
-    let hidden = hidden_names(call.places.as_ref()?);
-    let is_offered = |name: &&str| present.contains(name) && !routing.is_muted(name);
-    let names: Vec<&str> = hidden.iter().map(String::as_str).filter(is_offered).collect();
-    Some(format!("{opening}\nTheir names: {}", inert(&names.join(", "))))
 }
 
 /// Takes a name off the list once a project turns out to have a skill of that name. The host reads the

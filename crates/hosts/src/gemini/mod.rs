@@ -3,24 +3,27 @@
 
 mod compression;
 mod copy;
+mod events;
 mod gateway;
 mod hide;
 mod install;
+mod listing;
 mod mcp;
+mod restrict;
 mod settings;
+mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use asf_core::route::{Answer, Entry, Router, Sensitivity};
-use serde_json::{Value, json};
+use asf_core::route::Router;
+use serde_json::Value;
 
-use super::call::{Call, Hint, by_path, route};
-use super::hint::inert;
-use super::lookup::folder_from_env;
-use super::mcp::{Object, Rules};
-use super::places::{Places, Survey};
-use super::{Host, identifier};
-use crate::store::{Conversation, Mark, Routing};
+use crate::listing::HostListing;
+use crate::lookup::folder_from_env;
+use crate::mcp::{Object, Rules};
+use crate::places::{Places, Survey};
+use crate::transcript::Format;
+use crate::{Call, Event, Host, Session, identifier};
 
 const MAX_TOOL_NAME: usize = 63;
 /// What the host keeps of each end of a longer name.
@@ -78,106 +81,21 @@ impl Host for Gemini {
             .collect()
     }
 
-    fn respond(&self, call: &Call<'_>) -> Option<Value> {
-        match call.event.name.as_str() {
-            "BeforeAgent" => before_agent(call, &call.open()?),
-            "BeforeToolSelection" => Some(restriction(call).unwrap_or_else(|| json!({}))),
-            "SessionStart" => {
-                let routing = call.start()?;
-                copy::remove_old(call);
-                hide::spare_project_skills(call, &routing);
-                // The host drops the context of the start that follows `/clear`.
-                if call.event.source == "clear" {
-                    return forget(call);
-                }
-                Some(call.context(hide::notice(call, &routing)?))
-            }
-            "PreCompress" if compression::is_due(call) => forget(call),
-            _ => None,
-        }
+    fn listing(&self) -> &'static HostListing {
+        &listing::LISTING
     }
-}
 
-/// The next prompt is then treated as a conversation's first.
-fn forget(call: &Call<'_>) -> Option<Value> {
-    call.forget();
-    call.conversation().add(Mark::Uninformed, [Gemini.name()]);
-    None
-}
-
-fn before_agent(call: &Call<'_>, routing: &Routing) -> Option<Value> {
-    let is_uninformed = routing.view.hides_skills && !call.conversation().take(Mark::Uninformed).is_empty();
-    let notice = is_uninformed.then(|| hide::notice(call, routing)).flatten();
-    match (notice, hint(call, routing)) {
-        (Some(notice), Some(hint)) => {
-            Some(call.reply(Hint { context: format!("{notice}\n\n{}", hint.context), ..hint }))
-        }
-        (Some(notice), None) => Some(call.context(notice)),
-        (None, hint) => Some(call.reply(hint?)),
+    fn transcripts(&self) -> Option<&'static Format> {
+        Some(&transcript::FORMAT)
     }
-}
 
-fn hint(call: &Call<'_>, routing: &Routing) -> Option<Hint> {
-    let task = without_hook_context(&call.event.prompt);
-    let access = |entry: &Entry| access(call, routing, entry);
-    if !routing.view.restrictable.is_empty() {
-        choose_tools(call, routing, task);
+    fn session(&self, event: &Event) -> Session {
+        // Without a timestamp one prompt cannot be told from the next, so no hint is taken for lost.
+        let session = event.session("timestamp");
+        if session.turn.is_empty() { Session { turn: "unknown".to_owned(), ..session } } else { session }
     }
-    if let Some(request) = typed_skill(routing, task) {
-        let context =
-            format!("The request starts with the name of the installed skill {}: {}.", request.id, access(&request));
-        return Some(Hint { context: inert(&context), summary: format!("asf passed on: {}", request.id) });
+
+    fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value> {
+        events::respond(call)
     }
-    let answer = route(routing, task)?;
-    call.tell(routing, &answer, &mut call.conversation(), &access)
-}
-
-/// A headless run puts the context from `SessionStart` in front of the prompt.
-fn without_hook_context(prompt: &str) -> &str {
-    let rest = prompt.trim_start().strip_prefix("<hook_context>").and_then(|rest| rest.split_once("</hook_context>"));
-    rest.map_or(prompt.trim_start(), |(_, rest)| without_hook_context(rest))
-}
-
-/// A hidden skill has lost its `/name` command, which then arrives as text.
-fn typed_skill(routing: &Routing, task: &str) -> Option<Entry> {
-    let name = task.strip_prefix('/').filter(|_| routing.view.hides_skills)?.split_whitespace().next()?;
-    let skill = routing.router.skill(name)?;
-    let is_offered = routing.view.loaded_by_host(&skill.path) && skill.path.exists() && !routing.is_muted(skill.id());
-    is_offered.then(|| Entry::new(skill.id(), "", &skill.path.to_string_lossy()))
-}
-
-/// `read_file` refuses whatever is outside the project and the host's own temporary folder.
-fn access(call: &Call<'_>, routing: &Routing, entry: &Entry) -> String {
-    let file = Path::new(&entry.path);
-    let is_in_project = || {
-        let real = |path: &Path| path.canonicalize().ok();
-        real(file).zip(real(call.event.cwd.as_ref())).is_some_and(|(file, project)| file.starts_with(project))
-    };
-    if routing.view.loaded_by_host(file) && !routing.view.hides_skills {
-        "load it by this name with activate_skill".to_owned()
-    } else if is_in_project() {
-        by_path(entry)
-    } else {
-        copy::deliver(call, file).map_or_else(|| by_path(entry), |copy| format!("read {}", copy.display()))
-    }
-}
-
-/// Notes the tools for this prompt's first request, if its best match is surely one of them.
-fn choose_tools(call: &Call<'_>, routing: &Routing, task: &str) {
-    let Answer { bundle, .. } = routing.router.find(routing.view.settings.search(task).sensitivity(Sensitivity::Quiet));
-    let is_restrictable = |entry: &&Entry| entry.caveat.is_none() && routing.view.restrictable.contains(&entry.id);
-    let mut conversation = call.conversation();
-    conversation.take(Mark::Pending);
-    if bundle.first().is_some_and(|best| is_restrictable(&best)) {
-        conversation.add(Mark::Pending, bundle.iter().filter(is_restrictable).map(|entry| entry.id.as_str()));
-    }
-}
-
-/// Mode ANY obliges the model to call a tool, so it must hold for one request alone.
-fn restriction(call: &Call<'_>) -> Option<Value> {
-    let ids = Conversation::take(&mut call.conversation(), Mark::Pending);
-    let routing = ids.first().and_then(|_| call.open())?;
-    let names: Vec<String> = ids.iter().rev().filter_map(|id| call.tool_name(&routing, id)).collect();
-    let config = json!({"mode": "ANY", "allowedFunctionNames": names});
-    (!names.is_empty()).then(|| json!({"hookSpecificOutput": {"hookEventName": call.event.name, "toolConfig": config}}))
 }

@@ -19,14 +19,19 @@ impl Shell {
 
     /// The start of a command line that runs `program`.
     pub fn call(self, program: &Path) -> String {
-        let path = program.to_string_lossy();
+        let operator = if self == Self::PowerShell { "& " } else { "" };
+        format!("{operator}{}", self.quote(&program.to_string_lossy()))
+    }
+
+    /// `text` as one word of a command line.
+    pub fn quote(self, text: &str) -> String {
         match self {
-            Self::Posix if path.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c)) => path.into_owned(),
-            Self::Posix => format!("'{}'", path.replace('\'', r"'\''")),
+            Self::Posix if text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-+".contains(c)) => text.to_owned(),
+            Self::Posix => format!("'{}'", text.replace('\'', r"'\''")),
             // PowerShell also ends a string at a typographic quote.
             Self::PowerShell => {
                 let doubled = |text: String, quote: char| text.replace(quote, &format!("{quote}{quote}"));
-                format!("& '{}'", "'‘’‚‛".chars().fold(path.into_owned(), doubled))
+                format!("'{}'", "'‘’‚‛".chars().fold(text.to_owned(), doubled))
             }
         }
     }

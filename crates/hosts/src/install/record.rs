@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, anyhow, bail};
 use asf_core::error::Error;
 use serde::{Deserialize, Serialize};
-
 use serde_json::Value;
 
 use super::edit::{Contents, Edit, apply};

@@ -1,5 +1,6 @@
-//! What has happened in one conversation: a file with a mark and a skill's id on each line.
+//! What the model of one conversation has been told: a file with a mark and a value on each line.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,16 +12,35 @@ const FOLDER: &str = "conversations";
 const KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
 const MAX_BYTES: u64 = 1 << 20;
 
-/// What is known of a skill. The letters are stored.
-#[derive(Clone, Copy)]
+/// What a line says. Its value is a skill's id, unless noted. The letters are stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Mark {
-    Described = b'd',
+    /// The listing describes it.
+    Listed = b'i',
+    /// The host's own listing describes all of the host's skills. There is no value.
+    AllListed = b'w',
+    /// The host still offers it by name, though asf has hidden others.
+    Kept = b'k',
+    /// How many characters of background the conversation may get.
+    Allowance = b'a',
+    /// How often a skill had been used when the conversation started, a space, and its id.
+    Habit = b'h',
+
+    Suggested = b'd',
+    Background = b'b',
+    /// How many characters one hint's background took.
+    Spent = b's',
     Loaded = b'l',
     /// The next request is to be restricted to this tool.
     Pending = b'p',
-    /// The model has lost what it was told at the start. The id is the host's.
+    /// The model has lost what it was told at the start. The value is the host's name.
     Uninformed = b'u',
+
+    /// The lines below belong to a later prompt: the transcript's length then, a space, and the prompt's id.
+    Offset = b't',
+    /// The lines below belong to a later prompt: how many turns the host had counted then.
+    Turn = b'n',
 }
 
 /// The state of one conversation, locked until dropped, so that a hook which is installed twice speaks once.
@@ -29,6 +49,8 @@ pub enum Mark {
 pub struct Conversation {
     file: Option<File>,
     lines: String,
+    /// How much of `lines` the file holds; none if it has to be written anew.
+    saved: Option<usize>,
 }
 
 impl Conversation {
@@ -43,9 +65,9 @@ impl Conversation {
             return Self::default();
         };
         _ = file.lock();
-        let mut lines = String::with_capacity(1024);
+        let mut lines = String::with_capacity(2048);
         _ = (&file).take(MAX_BYTES).read_to_string(&mut lines);
-        Self { file: Some(file), lines }
+        Self { file: Some(file), saved: Some(lines.len()), lines }
     }
 
     pub fn forget(dir: &Path, id: &str) {
@@ -57,35 +79,73 @@ impl Conversation {
         remove_older(&dir.join(FOLDER), "", KEPT);
     }
 
-    pub fn has(&self, mark: Mark, id: &str) -> bool {
-        self.marked(mark).any(|marked| marked == id)
+    /// A conversation that starts with the same listing and no hints, and is not stored: a subagent's.
+    pub fn with_same_listing(&self) -> Self {
+        let lines = self.lines.split_inclusive('\n').filter(|line| is_about_listing(line)).collect();
+        Self { file: None, lines, saved: None }
     }
 
-    pub fn add<'a>(&mut self, mark: Mark, ids: impl IntoIterator<Item = &'a str>) {
-        let start = self.lines.len();
-        ids.into_iter().for_each(|id| self.lines.extend([mark.letter().encode_utf8(&mut [0]), id, "\n"]));
-        if let Some(file) = &mut self.file {
-            _ = file.write_all(&self.lines.as_bytes()[start..]);
+    pub fn has(&self, mark: Mark, value: &str) -> bool {
+        let line = format!("{}{value}\n", mark.letter());
+        self.lines.match_indices(&line).any(|(at, _)| at == 0 || self.lines.as_bytes()[at - 1] == b'\n')
+    }
+
+    /// Oldest first.
+    pub fn values(&self, mark: Mark) -> impl Iterator<Item = &str> {
+        self.lines.lines().filter_map(move |line| line.strip_prefix(mark.letter()))
+    }
+
+    /// The number that each value starts with.
+    pub fn numbers(&self, mark: Mark) -> impl Iterator<Item = usize> {
+        self.values(mark).filter_map(|value| value.split(' ').next()?.parse().ok())
+    }
+
+    pub fn add(&mut self, mark: Mark, values: impl IntoIterator<Item = impl Display>) {
+        self.lines.extend(values.into_iter().map(|value| format!("{}{value}\n", mark.letter())));
+    }
+
+    pub fn remove(&mut self, mark: Mark, is_removed: impl Fn(&str) -> bool) {
+        self.retain(|line| !line.strip_prefix(mark.letter()).is_some_and(|value| is_removed(value.trim_end())));
+    }
+
+    /// Removes the values with this mark. It gives them only once they are gone from the disk too.
+    pub fn take(&mut self, mark: Mark) -> Vec<String> {
+        // In a file of an earlier release, a mark without a value cancels those before it.
+        let all: Vec<String> = self.values(mark).map(str::to_owned).collect();
+        let taken = all.rsplit(String::is_empty).next().unwrap_or_default().to_vec();
+        self.remove(mark, |_| true);
+        if self.save() { taken } else { Vec::new() }
+    }
+
+    /// Forgets what the model was told from the first prompt on whose `mark` has a value that `is_lost` accepts.
+    pub fn rewind(&mut self, mark: Mark, is_lost: impl Fn(&str) -> bool) {
+        let mut is_past = false;
+        self.retain(|line| {
+            is_past |= line.strip_prefix(mark.letter()).is_some_and(|value| is_lost(value.trim_end()));
+            !is_past || is_about_listing(line)
+        });
+    }
+
+    fn retain(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
+        let kept: String = self.lines.split_inclusive('\n').filter(|line| is_kept(line)).collect();
+        if kept.len() < self.lines.len() {
+            (self.lines, self.saved) = (kept, None);
         }
     }
 
-    /// Removes the ids with this mark. It gives them only once they are gone from the disk too.
-    pub fn take(&mut self, mark: Mark) -> Vec<String> {
-        let taken: Vec<String> = self.marked(mark).map(str::to_owned).collect();
-        let Some(file) = self.file.as_mut().filter(|_| !taken.is_empty()) else { return Vec::new() };
-        // A mark on a line of its own cancels those before it, so that the file is only ever appended to.
-        let line = format!("{}\n", mark.letter());
-        self.lines.push_str(&line);
-        file.write_all(line.as_bytes()).map(|()| taken).unwrap_or_default()
+    /// Whether the file now holds every line.
+    fn save(&mut self) -> bool {
+        let Some(file) = &mut self.file else { return false };
+        let from = self.saved.or_else(|| file.set_len(0).ok().map(|()| 0));
+        let is_saved = from.is_some_and(|from| file.write_all(&self.lines.as_bytes()[from..]).is_ok());
+        self.saved = is_saved.then_some(self.lines.len());
+        is_saved
     }
+}
 
-    /// Latest first.
-    fn marked(&self, mark: Mark) -> impl Iterator<Item = &str> {
-        self.lines
-            .lines()
-            .rev()
-            .filter_map(move |line| line.strip_prefix(mark.letter()))
-            .take_while(|id| !id.is_empty())
+impl Drop for Conversation {
+    fn drop(&mut self) {
+        self.save();
     }
 }
 
@@ -93,6 +153,10 @@ impl Mark {
     fn letter(self) -> char {
         char::from(self as u8)
     }
+}
+
+fn is_about_listing(line: &str) -> bool {
+    line.starts_with([Mark::Listed, Mark::AllListed, Mark::Kept, Mark::Allowance, Mark::Habit].map(Mark::letter))
 }
 
 /// The id comes from outside, so it never becomes part of a path.

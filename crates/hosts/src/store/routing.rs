@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use asf_core::index::{Card, Facts, Index};
-use asf_core::route::{Answer, Entry, Query, Router, Warning};
+use asf_core::route::{Answer, Context, Entry, Query, Router, Warning};
 
 use super::root::{Kind, Origin, SUBAGENT_PREFIX};
 use super::view::{View, is_skill_file};
@@ -73,6 +73,12 @@ impl Routing {
         self.get(&format!("{SUBAGENT_PREFIX}{name}")).filter(|listed| listed.kind == Kind::Subagent)
     }
 
+    /// The id of what a model or a transcript calls `name`. The host writes a plugin's skill as `plugin:skill`.
+    pub fn id_of(&self, name: &str) -> Option<&str> {
+        let without_plugin = || self.router.id_of(name.rsplit_once(':')?.1);
+        self.router.id_of(name).or_else(|| Some(self.subagent(name)?.id)).or_else(without_plugin)
+    }
+
     pub fn kind(&self, id: &str) -> Kind {
         self.get(id).map_or(Kind::Other, |listed| listed.kind)
     }
@@ -89,6 +95,11 @@ impl Routing {
     /// Whether it is turned off in the host.
     pub fn is_off(&self, id: &str) -> bool {
         self.view.off.binary_search_by(|off| off.as_str().cmp(id)).is_ok()
+    }
+
+    /// What is known of the project.
+    pub fn context(&self) -> Context {
+        self.view.project_folder.iter().fold(Context::new().stack(&self.view.stack), Context::project_folder)
     }
 
     /// The router's answer, without the skills that were deleted since the last sync. For a prompt, though not for a

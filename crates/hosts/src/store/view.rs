@@ -32,6 +32,8 @@ pub struct View {
     pub passed_over: Vec<String>,
     /// The project's languages, frameworks and dependencies.
     pub stack: Vec<String>,
+    /// The root of the project's repository, or the project's folder outside one. The home folder is no project.
+    pub project_folder: Option<String>,
     /// Whether a project's index lies beside the view.
     pub has_project_index: bool,
     /// Whether the user's own index is a layer, as it is when it has no sources to be read again.

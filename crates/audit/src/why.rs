@@ -1,0 +1,105 @@
+//! Explains one past prompt: which skills came close, why they fell short, and what would change the outcome.
+
+use asf_core::route::{Answer, Ranked};
+use asf_core::text::{is_stop_word, one_line, words};
+use asf_hosts::store::{Kind, Routing};
+use asf_hosts::transcript::{Seen, Turn};
+
+const NEAR_MISSES: usize = 3;
+const MATCHED_WORDS: usize = 3;
+/// A longer trigger would hardly be typed again.
+const PHRASE_WORDS: usize = 5;
+
+pub struct Account {
+    pub near_misses: Vec<NearMiss>,
+    pub corrections: Vec<Correction>,
+}
+
+pub struct NearMiss {
+    pub id: String,
+    pub reason: String,
+}
+
+pub enum Correction {
+    Trigger { id: String, phrase: String },
+    Unmute { id: String },
+    Mute { id: String },
+}
+
+/// The transcript says what asf did. The reasons come from routing the prompt again, with today's skills and config.
+pub fn account(turn: &Turn, routing: &Routing) -> Account {
+    let (prompt, settings) = (turn.prompt.as_deref().unwrap_or_default(), &routing.view.settings);
+    let context = routing.context().last_reply(&turn.last_reply);
+    let answer = routing.answer(settings.prompt(prompt).context(&context).muted(&[]).explained());
+    let is_muted = |id: &str| routing.is_muted(id) || settings.unsuggested.iter().any(|other| other == id);
+
+    let loaded = || turn.loads.iter().filter_map(|load| Some((routing.id_of(&load.name)?, load.seen)));
+    let missed: Vec<&str> = loaded().filter(|&(_, seen)| seen != Seen::Suggested).map(|(id, _)| id).collect();
+    let ranked = answer.ranking.iter().map(|ranked| ranked.id.as_str());
+    let mut close: Vec<&str> =
+        ranked.filter(|id| !turn.suggested.iter().any(|name| name == id)).take(NEAR_MISSES).collect();
+    let unranked: Vec<&str> = missed.iter().copied().filter(|id| !close.contains(id)).collect();
+    close.extend(unranked);
+
+    let can_be_suggested = |id: &&str| {
+        routing.get(id).is_some_and(|skill| skill.kind != Kind::Bundled && !skill.is_manual_only) && !routing.is_off(id)
+    };
+    let is_suggested_today = |id: &str| !is_muted(id) && answer.bundle.iter().any(|entry| entry.id == id);
+    // With nothing suggested or loaded, the closest skill is the likeliest to have been wanted.
+    let guess = close.first().copied().filter(|_| turn.suggested.is_empty() && turn.loads.is_empty());
+    let wanted = missed.iter().copied().chain(guess).filter(can_be_suggested).filter(|id| !is_suggested_today(id));
+    let additions = wanted.filter_map(|id| match is_muted(id) {
+        true => Some(Correction::Unmute { id: id.to_owned() }),
+        false => Some(Correction::Trigger { id: id.to_owned(), phrase: phrase(prompt)? }),
+    });
+    let ignored = turn.suggested.iter().filter(|name| !loaded().any(|(id, _)| id == *name) && !is_muted(name));
+    let corrections = additions.chain(ignored.map(|id| Correction::Mute { id: id.clone() })).collect();
+
+    let near_miss = |&id: &&str| NearMiss { id: id.to_owned(), reason: reason(id, &answer, routing, is_muted(id)) };
+    Account { near_misses: close.iter().map(near_miss).collect(), corrections }
+}
+
+fn reason(id: &str, answer: &Answer, routing: &Routing, is_muted: bool) -> String {
+    let (skill, rank) = (routing.get(id), answer.ranking.iter().position(|ranked| ranked.id == id));
+    let reason = match rank {
+        _ if routing.is_off(id) => "it is turned off in the host",
+        _ if is_muted => "it is muted",
+        _ if skill.is_some_and(|skill| skill.kind == Kind::Bundled) => {
+            "it is the host's own, which asf leaves to the host"
+        }
+        _ if skill.is_some_and(|skill| skill.is_manual_only) => "it is manual-only (disable-model-invocation)",
+        _ if answer.bundle.iter().any(|entry| entry.id == id) => {
+            "it fits, so the model had been told of it already, or the skills or the config have changed since"
+        }
+        None => "it shares too few words with the prompt to be ranked",
+        Some(rank) => return too_weak(&answer.ranking[rank], rank, answer),
+    };
+    reason.to_owned()
+}
+
+fn too_weak(ranked: &Ranked, rank: usize, answer: &Answer) -> String {
+    let earnings = answer.explanation.iter().filter_map(|explanation| explanation.earnings.get(rank)).flatten();
+    let matched: Vec<String> = earnings.take(MATCHED_WORDS).map(|earning| format!("\"{}\"", earning.term)).collect();
+    format!("only {:.0}% sure, from {}", 100.0 * ranked.confidence, matched.join(", "))
+}
+
+/// The few words in a row, within one clause, that say the most.
+fn phrase(prompt: &str) -> Option<String> {
+    let is_telling = |word: &str| !is_stop_word(&word.to_lowercase());
+    let clauses =
+        prompt.lines().find(|line| words(line).next().is_some())?.split([',', ';', ':', '?', '!', '，', '。']);
+    let runs = clauses.flat_map(|clause| clause.split(". ")).flat_map(|clause| {
+        let all: Vec<(usize, &str)> = words(clause).collect();
+        let run = |window: &[(usize, &str)]| {
+            let telling: Vec<_> = window.iter().filter(|(_, word)| is_telling(word)).collect();
+            // Where function words are all that it has, as in "do it again", they are the phrase.
+            let ((start, _), (end, last)) = match telling[..] {
+                [first, .., last] => (*first, *last),
+                _ => (window[0], window[window.len() - 1]),
+            };
+            (telling.len(), &clause[start..end + last.len()])
+        };
+        all.windows(all.len().clamp(1, PHRASE_WORDS)).map(run).collect::<Vec<_>>()
+    });
+    runs.min_by_key(|&(telling, _)| std::cmp::Reverse(telling)).map(|(_, text)| one_line(text))
+}

@@ -1,0 +1,44 @@
+//! How likely a skill is to be needed in any project, judged by its words alone.
+//!
+//! People say "fix", "commit" and "plan" far more often than "Kafka" or "RNA-seq". A skill that is described in
+//! such words is needed often, and is also the hardest kind to find by matching words.
+
+use crate::text::{is_stop_word, words};
+
+const WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/everyday-words.fst"));
+/// The opening of a description says what the skill is about.
+const DESCRIPTION_WORDS: usize = 40;
+const NAME_SHARE: f32 = 0.1;
+
+/// The mean weight of the skill's words in `data/everyday-words.tsv`: near 0 for a specialist, and near 1 for a
+/// skill that most conversations could use.
+pub fn everydayness(id: &str, description: &str) -> f32 {
+    NAME_SHARE * mean_weight(id) + (1.0 - NAME_SHARE) * mean_weight(description)
+}
+
+fn mean_weight(text: &str) -> f32 {
+    let weights = fst::Map::new(WEIGHTS).expect("the build script writes a valid fst");
+    let text = text.to_ascii_lowercase();
+    let mut seen: Vec<&str> = Vec::with_capacity(DESCRIPTION_WORDS);
+    for (_, word) in words(&text).filter(|(_, word)| word.len() > 1 && !is_stop_word(word)) {
+        if seen.len() == DESCRIPTION_WORDS {
+            break;
+        } else if !seen.contains(&word) {
+            seen.push(word);
+        }
+    }
+    let hundredths = seen.iter().filter_map(|word| weights.get(word)).map(|bits| f32::from(bits as i16));
+    hundredths.sum::<f32>() / 100.0 / seen.len().max(1) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_skill_is_more_everyday_than_a_specialist() {
+        let debugging = everydayness("debugging", "Use when a test fails or something is wrong, before trying a fix");
+        let genomics = everydayness("variant-calling", "Call germline variants from aligned sequencing reads");
+        assert!(debugging > genomics + 0.5, "{debugging} and {genomics}");
+    }
+}

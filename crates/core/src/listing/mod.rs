@@ -1,0 +1,8 @@
+//! Chooses the descriptions that a model starts a conversation with, before there is any prompt to route.
+
+mod abridge;
+mod everyday;
+mod priority;
+
+pub use abridge::abridge;
+pub use priority::{Circumstances, Use, by_priority};

@@ -1,0 +1,147 @@
+//! Gemini CLI's replies to its hook events.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use serde_json::{Value, json};
+
+use super::transcript::without_hook_context;
+use super::{compression, copy, hide, listing, restrict};
+use crate::Call;
+use crate::advisor::{Action, Advisor, by_path};
+use crate::hint::{Access, Hint, inert};
+use crate::store::{Conversation, Listed, Mark, Routing};
+
+pub fn respond(call: &Call<'_>) -> anyhow::Result<Value> {
+    match call.event.name() {
+        "BeforeAgent" => before_agent(call, &call.open()?),
+        "BeforeTool" => before_tool(call),
+        "AfterTool" => after_tool(call),
+        "BeforeToolSelection" => Ok(restrict::restriction(call).unwrap_or_else(|| json!({}))),
+        "SessionStart" => {
+            let routing = call.start()?;
+            copy::remove_old(call);
+            // The host drops the context of the start that follows `/clear`.
+            let reply = match call.event.text("source") {
+                "clear" => forget(call),
+                _ => listing::opening(call, &routing)?.map(|text| call.context(text)).context("the listing is whole"),
+            };
+            // The host has read its settings already, so this counts from its next start.
+            hide::spare_project_skills(call, &routing);
+            reply
+        }
+        "PreCompress" if compression::is_due(call) => forget(call),
+        "PreCompress" => bail!("the conversation is too short to be compressed"),
+        other => bail!("asf has no use for the event `{other}`"),
+    }
+}
+
+fn forget(call: &Call<'_>) -> anyhow::Result<Value> {
+    call.forget();
+    call.conversation().add(Mark::Uninformed, [call.host.name()]);
+    bail!("the next prompt will be treated as the conversation's first")
+}
+
+fn before_agent(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Value> {
+    let mut advisor = Advisor::new(call, routing, access);
+    let mut opening = None;
+    if !advisor.conversation.take(Mark::Uninformed).is_empty() {
+        drop(advisor);
+        opening = listing::opening(call, routing)?;
+        advisor = Advisor::new(call, routing, access);
+    }
+    let task = without_hook_context(call.event.text("prompt"));
+    if !routing.view.restrictable.is_empty() {
+        restrict::choose_tools(routing, &mut advisor.conversation, task);
+    }
+    let hint = typed_skill(&advisor, task).map_or_else(|| advisor.on_prompt(task), Ok);
+    match (hint, opening) {
+        (Ok(hint), Some(opening)) => Ok(call.reply(Hint { context: format!("{}\n\n{opening}", hint.context), ..hint })),
+        (Err(_), Some(opening)) => Ok(call.context(opening)),
+        (hint, None) => Ok(call.reply(hint?)),
+    }
+}
+
+/// Sends a read of one of asf's made-up paths to a real file, and adds a hint to a subagent's task.
+fn before_tool(call: &Call<'_>) -> anyhow::Result<Value> {
+    let input = call.event.field("tool_input");
+    let changed = if let Some(task) = input["prompt"].as_str() {
+        let routing = call.open()?;
+        let hint = Advisor::for_subagent(call, &routing, Conversation::default(), by_copy).on_prompt(task)?;
+        json!({"prompt": format!("{task}\n\n{}", hint.context)})
+    } else {
+        json!({"file_path": serve(call, input["file_path"].as_str().unwrap_or_default())?})
+    };
+    Ok(json!({"hookSpecificOutput": {"hookEventName": call.event.name(), "tool_input": changed}}))
+}
+
+fn serve(call: &Call<'_>, path: &str) -> anyhow::Result<String> {
+    let after = |prefix: &str| path.split_once(prefix).map(|(_, rest)| rest);
+    ensure!(after(copy::SEARCH).or(after(copy::ON_DEMAND)).is_some(), "the file is not one of asf's");
+    let routing = call.open()?;
+    let file = match after(copy::SEARCH) {
+        Some(words) => copy::write_results(call, &Advisor::new(call, &routing, by_name_on_demand).search(words)),
+        None => {
+            let skill = copy::skill_name(path).and_then(|name| routing.get(routing.id_of(name)?));
+            let skill = skill.filter(|skill| !routing.is_muted(skill.id)).context("there is no such skill")?;
+            copy::deliver(call, skill.card.path.as_ref())
+        }
+    };
+    Ok(file.context("the host's temporary folder cannot be written")?.to_string_lossy().into_owned())
+}
+
+/// The host passes on context only after a call.
+fn after_tool(call: &Call<'_>) -> anyhow::Result<Value> {
+    let text = |key: &str| call.event.field("tool_input")[key].as_str();
+    let action = match (text("name"), text("command"), text("file_path")) {
+        (Some(name), ..) => Action::Load(name),
+        (_, Some(command), _) => Action::Run(command),
+        (.., Some(path)) => copy::skill_name(path).map_or(Action::Touch(path), Action::Load),
+        _ => bail!("the call names no skill, command or file"),
+    };
+    Ok(call.reply(Advisor::new(call, &call.open()?, access).on_action(action)?))
+}
+
+/// A hidden skill has lost its `/name` command, which then arrives as text.
+fn typed_skill(advisor: &Advisor<'_>, task: &str) -> Option<Hint> {
+    let routing = advisor.routing;
+    let name = task.strip_prefix('/').filter(|_| routing.view.hides_skills)?.split_whitespace().next()?;
+    let skill = routing.get(routing.id_of(name)?)?;
+    let (id, file) = (skill.id, Path::new(skill.card.path));
+    (skill.loaded_by_host && file.exists() && !routing.is_muted(id)).then(|| {
+        let access = advisor.access(&skill);
+        let context = format!("The request starts with the name of the installed skill {id}: {}.", access.words());
+        Hint { context: inert(&context), summary: Some(format!("asf passed on: {id}")) }
+    })
+}
+
+fn is_with_host(advisor: &Advisor<'_>, skill: &Listed<'_>) -> bool {
+    let view = &advisor.routing.view;
+    skill.loaded_by_host && (!view.hides_skills || advisor.conversation.has(Mark::Kept, skill.id))
+}
+
+fn access(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
+    if is_with_host(advisor, skill) {
+        Access::ByName("load it by this name with activate_skill")
+    } else {
+        by_copy(advisor, skill)
+    }
+}
+
+/// `read_file` refuses whatever is outside the project and the host's own temporary folder.
+fn by_copy(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
+    let (call, file) = (advisor.call, Path::new(skill.card.path));
+    let project = call.session.project.as_ref().and_then(|project| project.canonicalize().ok());
+    let is_in_project = file.canonicalize().ok().zip(project).is_some_and(|(file, project)| file.starts_with(project));
+    let copy = (!is_in_project).then(|| copy::deliver(call, file)).flatten();
+    copy.map_or_else(|| by_path(advisor, skill), |copy| Access::read(copy.display()))
+}
+
+/// For a search's results, most of which are never read.
+fn by_name_on_demand(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
+    if is_with_host(advisor, skill) {
+        Access::Otherwise("load it with activate_skill".to_owned())
+    } else {
+        Access::read(format_args!("{}{}", copy::ON_DEMAND, skill.id))
+    }
+}
