@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::user::*;
 
 /// Puts a `codex` on the PATH that reports the installed hook with this trust.
-fn reports(user: &mut User, trust: &str) {
+pub fn reports(user: &mut User, trust: &str) {
     let command = &user.json(".codex/hooks.json")["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"];
     let hook = json!({"command": command, "sourcePath": user.path(".codex/hooks.json"), "trustStatus": trust});
     let reply = json!({"id": 2, "result": {"data": [{"hooks": [hook]}]}}).to_string().replace('\'', r"'\''");
@@ -33,7 +33,7 @@ fn the_listing_goes_only_once_the_hook_is_trusted() {
     user.ok(&install);
     assert_eq!(
         user.read(".codex/config.toml"),
-        format!("{config}\r\n\r\n[skills]\r\ninclude_instructions = false\r\n")
+        format!("{config}\r\n\r\n[skills]\r\ninclude_instructions = false # Written by asf install.\r\n")
     );
     assert_has(&user.start("codex"), "query --host codex");
     user.ok(&["doctor"]).prints("Codex trusts the hooks");

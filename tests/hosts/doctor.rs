@@ -3,11 +3,14 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
+use serde_json::json;
+
 use crate::install::{executable_at, run_as};
+use crate::transaction::with_mounts;
 use crate::user::*;
 
 #[test]
-fn a_moved_executable_with_hidden_skills_is_a_problem_that_its_remedy_mends() {
+fn a_moved_executable_with_hidden_skills_is_a_problem_that_its_remedy_fixes() {
     let user = User::with_skills(".gemini");
     let executable = executable_at(&user, "bin/asf");
     run_as(&user, &executable, &["install", "gemini", "--listing", "names"], "").exits(0);
@@ -53,4 +56,45 @@ fn a_name_in_the_config_that_no_host_has_is_reported() {
     user.described(".codex/skills/kiln", KILN_DESCRIPTION).ok(&["install", "codex"]);
     user.write(".asf/config.toml", "pin = ['kiln', 'bokos']\nmute = ['slides']\n[triggers]\nwether = ['rain']");
     user.ok(&["doctor"]).prints("no hook has here: bokos, wether\n");
+}
+
+#[test]
+fn a_policy_that_stops_claude_codes_hooks_or_plugin_is_named() {
+    let user = User::installed("claude");
+    let skills_folder = json!([{"source": "skills-dir"}]);
+    for (policy, value, code, is_named) in [
+        ("allowManagedHooksOnly", json!(true), 1, true),
+        ("allowManagedModsOnly", json!(true), 0, true),
+        ("strictKnownMarketplaces", json!([]), 1, true),
+        ("strictKnownMarketplaces", skills_folder.clone(), 0, false),
+        ("blockedMarketplaces", skills_folder, 1, true),
+        ("blockedMarketplaces", json!([{"source": "github", "repo": "a/b"}]), 0, false),
+    ] {
+        user.write("etc/claude-code/managed-settings.json", json!({policy: value}).to_string());
+        let Some(doctor) = with_mounts(&user, "mount --bind ../etc /etc", &["doctor"]) else { return };
+        assert_eq!(doctor.exits(code).stdout.contains(policy), is_named, "{policy}: {value}");
+    }
+}
+
+#[test]
+fn geminis_container_is_a_problem_once_skills_are_hidden() {
+    let mut user = User::with_skills(".gemini");
+    user.write(".gemini/settings.json", r#"{"tools": {"sandbox": {"enabled": true, "command": "podman"}}}"#);
+    user.ok(&["install", "gemini"]);
+    user.ok(&["doctor"]).prints("in a container");
+    user.ok(&["install", "gemini", "--listing", "names"]);
+    user.asf(&["doctor"]).exits(1).prints("in a container");
+    user.env.push(("GEMINI_SANDBOX", "false".to_owned()));
+    user.ok(&["doctor"]);
+}
+
+#[test]
+fn a_hook_for_another_shell_and_codexs_switch_are_problems() {
+    let user = User::installed("codex");
+    user.write(".codex/asf-install.json", user.read(".codex/asf-install.json").replace("posix", "powershell"));
+    user.asf(&["doctor"]).exits(1).prints("another shell");
+    user.ok(&["install", "codex"]);
+    user.ok(&["doctor"]);
+    user.write(".codex/config.toml", "[features]\nhooks = false\n");
+    user.asf(&["doctor"]).exits(1).prints("features.hooks");
 }

@@ -29,7 +29,7 @@ fn path_in(hint: &str) -> PathBuf {
 }
 
 fn disabled(user: &User) -> Value {
-    user.json(".gemini/settings.json")["skills"]["disabled"].clone()
+    crate::ownership::disabled(&user.read(".gemini/settings.json")).into()
 }
 
 #[test]

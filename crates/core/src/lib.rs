@@ -3,6 +3,7 @@
 //! Only what the `agent-skill-finder` crate re-exports is a promise. Methods marked `#[doc(hidden)]` are for
 //! the other crates of this workspace.
 
+pub mod atomic;
 mod builder;
 pub mod catalog;
 pub mod error;

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::child::Child;
-use super::install::{Edit, Record, executable, is_same_file};
+use super::install::{Edit, Options, Record, executable, is_same_file, prepare_uninstall};
 use super::lookup::entries;
 use super::{HOSTS, Host, Places, Saving, Synced, sync};
 use crate::hook::is_disabled;
@@ -63,17 +63,16 @@ pub fn examine(dir: &Path) -> anyhow::Result<Vec<Section>> {
     let mut unknown = config(dir).settings.named_skills();
     for host in HOSTS {
         let places = Places::here(host)?;
-        let records: Vec<_> = Record::paths(&places).filter_map(|path| Record::load(&path).transpose()).collect();
+        let records: Vec<_> = Record::applying(&places).collect();
+        let mut checks = unrecorded_installs(host, &places, dir, &records);
+        checks.extend(host.unclear_settings(&places));
         if !records.is_empty() {
-            sections
-                .push(Section { name: host.name(), checks: host_checks(host, &places, dir, records, &mut unknown) });
+            checks.extend(host_checks(host, &places, dir, records, &mut unknown));
         }
+        sections.extend((!checks.is_empty()).then(|| Section { name: host.name(), checks }));
     }
     if let [own] = &mut sections[..] {
-        own.checks.push(Check::warning(
-            "asf is not installed in any host",
-            "run `asf install claude`, `gemini`, `codex` or `cursor`",
-        ));
+        own.checks.push(Check::warning("asf is not installed in any host", "run `asf install`"));
     } else if !unknown.is_empty() {
         sections[0].checks.push(Check::warning(
             format!("the config names skills that no hook has here: {}", shorten(&one_line(&unknown.join(", ")), 200)),
@@ -97,7 +96,7 @@ fn own_checks(dir: &Path) -> Vec<Check> {
         )
     }));
     match opened {
-        Ok(index) => checks.push(index_check(&index, dir)),
+        Ok(index) => checks.push(index_check(dir, index.len())),
         Err(Error::NoIndex { .. }) => {}
         Err(error) => checks.push(Check::problem(error.to_string(), "run `asf ingest`")),
     }
@@ -136,7 +135,7 @@ fn host_checks(
             "none: it has been rebuilt",
         ));
     }
-    checks.extend(Index::open(&cache).map(|index| index_check(&index, &cache)));
+    checks.extend(Index::open(&cache).map(|_| index_check(&cache, routing.skills().count())));
     let unsaved = problems.iter().filter(|problem| matches!(problem, store::Problem::Unsaved(_)));
     checks.extend(
         unsaved.map(|problem| Check::problem(problem.to_string(), "make that folder writable, or set ASF_INDEX_DIR")),
@@ -155,14 +154,34 @@ fn host_checks(
     checks
 }
 
-fn index_check(index: &Index, dir: &Path) -> Check {
+/// Finds asf's entries in files that no record here accounts for, such as settings copied from another machine.
+fn unrecorded_installs(host: &dyn Host, places: &Places, dir: &Path, records: &[anyhow::Result<Record>]) -> Vec<Check> {
+    let is_recorded = |path: &Path| records.iter().flatten().flat_map(Record::edits).any(|(other, _)| other == path);
+    let check = |project: Option<&Path>| {
+        let removal = prepare_uninstall(host, places, dir, project).ok().filter(|removal| !removal.has_record())?;
+        let files: Vec<&Path> =
+            removal.changes.iter().map(|change| &*change.path).filter(|path| !is_recorded(path)).collect();
+        let options = Options { project: project.map(Path::to_owned), ..Options::default() };
+        let (install, uninstall) = (options.install_command(host), options.uninstall_command(host));
+        let message =
+            format!("{} holds entries of asf's, but no install here accounts for them", files.first()?.display());
+        let remedy = format!("run `{install}` to take them over, or `{uninstall}` to remove them");
+        // Instructions for the model can do no harm, and a teammate may have committed them.
+        let is_prose = |file: &&Path| file.extension().is_some_and(|kind| kind == "md" || kind == "mdc");
+        Some(if files.iter().all(is_prose) { Check::warning(message, remedy) } else { Check::problem(message, remedy) })
+    };
+    let project = places.project.as_deref().filter(|project| !places.config.starts_with(project));
+    project.map(Some).into_iter().chain([None]).filter_map(check).collect()
+}
+
+fn index_check(dir: &Path, skills: usize) -> Check {
     let age = || dir.join(FILE_NAME).metadata().ok()?.modified().ok()?.elapsed().ok();
     let age = match age().unwrap_or(Duration::ZERO).as_secs() / 60 {
         minutes @ ..120 => format!("{minutes} min"),
         minutes @ ..2880 => format!("{} hours", minutes / 60),
         minutes => format!("{} days", minutes / 1440),
     };
-    Check::fine(format!("index checksum is right; skills: {}, age: {age}", index.len()))
+    Check::fine(format!("index checksum is right; skills: {skills}, age: {age}"))
 }
 
 fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
@@ -192,8 +211,12 @@ fn catalog_checks(host: &dyn Host, routing: &Routing) -> Vec<Check> {
 
 fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &Routing) -> Vec<Check> {
     let again = format!("run `{}`", record.options.install_command(host));
+    if record.is_unfinished {
+        let remedy = format!("{again}, or `{}`", record.options.uninstall_command(host));
+        return vec![Check::problem("an install was interrupted before it had written every file", remedy)];
+    }
     let drift = |(path, edits): (&Path, &[Edit])| {
-        let has_hooks = edits.iter().any(|edit| matches!(edit, Edit::Hook { .. } | Edit::File { .. }));
+        let has_hooks = edits.iter().any(Edit::is_hook);
         let message = format!("{} no longer holds all that asf installed", path.display());
         if has_hooks { Check::problem(message, &again) } else { Check::warning(message, &again) }
     };
@@ -204,6 +227,12 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
         checks.push(Check::problem(format!("the hook runs {installed}, which has been moved or deleted"), &again));
     } else if executable().is_ok_and(|running| !is_same_file(&running, &record.executable)) {
         checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
+    }
+    if record.shell.is_some_and(|shell| shell != host.shell()) {
+        checks.push(Check::problem(
+            format!("the hook was written for another shell than {} uses here", host.title()),
+            &again,
+        ));
     }
     // A prompt that names a skill always gets a hint.
     let is_suggested = |id: &&str| {
@@ -219,7 +248,7 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
         });
     }
     checks.extend(host.checks(places, record));
-    if record.hides_skills && (is_disabled() || checks.iter().any(|check| check.status == Status::Problem)) {
+    if host.hides_skills(places) && (is_disabled() || checks.iter().any(|check| check.status == Status::Problem)) {
         let remedy = format!("fix the above, or run `{}` to list them again", record.options.uninstall_command(host));
         checks.push(Check::problem(
             "skills are hidden from the model, and the hook that offers them may not work",

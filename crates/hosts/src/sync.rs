@@ -11,7 +11,6 @@ use asf_core::index::Index;
 use asf_core::route::Router;
 
 use super::Host;
-use super::install::Record;
 use super::lookup::subfolders;
 use super::places::{Places, path_key};
 use super::resolver::{Resolver, Synced};
@@ -126,7 +125,7 @@ fn sync_over(
     let Routing { router, view } = &mut synced.routing;
     (view.has_project_index, view.has_own_index) = (has_project_index, has_own_index);
     (view.inputs.index_checksum, view.inputs.recipe_stamp) = (user_index.checksum(), user_recipe.stamp());
-    view.hides_skills = Record::in_force(places).is_some_and(|record| record.hides_skills);
+    view.hides_skills = host.hides_skills(places);
     view.restrictable = host.restrictable(places, router);
     if saving == Saving::ToDisk {
         problems.extend(view.save(&view_dir).err().map(Problem::Unsaved));

@@ -11,15 +11,15 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 pub struct HostFlags(BTreeSet<String>);
 
 impl HostFlags {
-    /// Exits with a usage error if one of them is another host's.
-    pub fn for_host(self, host: &dyn Host) -> BTreeSet<String> {
+    /// Exits with a usage error if one of them belongs to a host other than `host`.
+    pub fn for_host(&self, host: Option<&dyn Host>) -> BTreeSet<String> {
         if let Some((owner, flag)) =
-            all().find(|(owner, flag)| owner.name() != host.name() && self.0.contains(flag.name))
+            all().find(|(owner, flag)| Some(owner.name()) != host.map(Host::name) && self.0.contains(flag.name))
         {
             let message = format!("--{} is only for `asf install {}`\n", flag.name, owner.name());
             clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
         }
-        self.0
+        self.0.clone()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The index on disk: mapped for reading, and only ever replaced by rename.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -8,6 +8,7 @@ use memmap2::Mmap;
 
 use super::compile::compile;
 use super::reader::Index;
+use crate::atomic::{Draft, Durability};
 use crate::catalog::{Catalog, Scan, Source};
 use crate::error::{Error, IndexFault, Result};
 
@@ -43,19 +44,10 @@ impl Index {
     /// Writes the index into the folder `dir`, which is created if need be. Readers see the old index
     /// or the new one, never a mixture.
     pub fn save(&self, dir: impl AsRef<Path>) -> Result<()> {
-        let dir = dir.as_ref();
-        let path = dir.join(FILE_NAME);
-        fs::create_dir_all(dir).map_err(Error::at(dir))?;
-        let mut builder = tempfile::Builder::new();
-        // Like any new file, and not 0600: an index is often built by one user for another.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut file = builder.prefix(".index-").tempfile_in(dir).map_err(Error::at(dir))?;
+        let path = dir.as_ref().join(FILE_NAME);
         let piece = if self.as_bytes().len() <= WRITTEN_AT_ONCE { WRITTEN_AT_ONCE } else { PIECE };
-        let written = self.as_bytes().chunks(piece).try_for_each(|piece| file.write_all(piece));
-        written.and_then(|()| file.as_file().sync_data()).map_err(Error::at(&path))?;
-        file.persist(&path).map_err(|error| Error::at(&path)(error.error))?;
-        Ok(())
+        let write = |file: &mut File| self.as_bytes().chunks(piece).try_for_each(|piece| file.write_all(piece));
+        Draft::new(&path, Durability::Lasting, write).and_then(Draft::commit).map_err(Error::at(&path))
     }
 
     fn map(dir: &Path, read: fn(Mmap) -> Result<Self, IndexFault>) -> Result<Self> {

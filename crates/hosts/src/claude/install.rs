@@ -43,12 +43,39 @@ impl Installer for Claude {
 
     fn checks(&self, places: &Places, record: &Record) -> Vec<Check> {
         let settings = skills::settings(places);
-        let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer)?.as_bool());
-        let all_off = (setting("/disableAllHooks") == Some(true))
-            .then(|| Check::problem("hooks are turned off", "remove `disableAllHooks` from Claude Code's settings"));
-        let plugin_off = (has_plugin(&record.options) && setting("/enabledPlugins/asf@skills-dir") == Some(false))
-            .then(|| Check::problem("the plugin is turned off", "run `claude plugin enable asf@skills-dir`"));
-        all_off.into_iter().chain(plugin_off).collect()
+        let setting = |pointer: &str| settings.iter().find_map(|file| file.pointer(pointer));
+        let is = |pointer: &str, state: bool| setting(pointer).is_some_and(|value| *value == state);
+        let mut checks = vec![Check::fine(
+            "skills from `--add-dir` and `--plugin-dir` are not routed, since a hook is not told of them; \
+             `asf ingest --add` adds such a folder",
+        )];
+        if is("/disableAllHooks", true) {
+            checks.push(Check::problem("hooks are turned off", "remove `disableAllHooks` from Claude Code's settings"));
+        }
+        if is("/allowManagedHooksOnly", true) {
+            let message = "the policy `allowManagedHooksOnly` stops asf's hooks";
+            checks.push(Check::problem(message, "ask your administrator to add them to the managed settings"));
+        }
+        if !has_plugin(&record.options) {
+            return checks;
+        }
+        if is("/enabledPlugins/asf@skills-dir", false) {
+            checks.push(Check::problem("the plugin is turned off", "run `claude plugin enable asf@skills-dir`"));
+        }
+        if is("/allowManagedModsOnly", true) && record.options.listing != Listing::Full {
+            let message = "the policy `allowManagedModsOnly` stops asf from choosing the listing; hints still work";
+            checks.push(Check::warning(message, "ask your administrator, or run `asf install claude --listing full`"));
+        }
+        let names_skills_folder =
+            |list: &Value| list.as_array().into_iter().flatten().any(|entry| entry["source"] == "skills-dir");
+        for (policy, stops_if_named) in [("strictKnownMarketplaces", false), ("blockedMarketplaces", true)] {
+            let mut lists = settings.iter().map(|file| &file[policy]).filter(|list| list.is_array()).peekable();
+            if lists.peek().is_some() && lists.any(names_skills_folder) == stops_if_named {
+                let message = format!("the policy `{policy}` stops plugins in the skills folder, and so asf's");
+                checks.push(Check::problem(message, "run `asf install claude --settings`, which needs no plugin"));
+            }
+        }
+        checks
     }
 
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
@@ -116,6 +143,11 @@ fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
     let name = if setup.options.project.is_some() { "settings.local.json" } else { "settings.json" };
     let file = setup.folder(".claude").join(name);
     plan.edit(file.clone(), setup.hooks(SETTINGS));
+    if setup.options.listing == Listing::Names || setup.is_removal {
+        // Outside a plugin, a skill has no prefix to keep its name apart from the user's.
+        let skill = setup.fill(SEARCH_SKILL).replace("name: search", "name: asf-search");
+        plan.edit(setup.folder(".claude").join("skills/asf-search/SKILL.md"), [Edit::file(skill)]);
+    }
     match setup.options.listing {
         Listing::None => {
             bail!("`--listing none` needs the plugin; leave out --settings and --project, or use `--listing names`")

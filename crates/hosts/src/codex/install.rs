@@ -1,15 +1,20 @@
 //! What `asf install` writes for Codex, and what can keep it from running.
 
+use std::fs;
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::Codex;
 use super::trust::{self, Trust};
 use crate::doctor::Check;
-use crate::install::{Edit, Installer, Leftovers, Listing, Plan, Record, Setup};
+use crate::install::{Edit, Installer, Leftovers, Listing, Plan, Record, SIGNATURE, Setup};
+use crate::lookup::read_toml;
 use crate::places::Places;
 
 const HOOKS: &str = template!("codex/hooks.json");
 const AGENTS: &str = template!("codex/AGENTS.md");
+const LISTS_SKILLS: [&str; 2] = ["skills", "include_instructions"];
 const HOW_TO_TRUST: &str = "start `codex` and accept asf's hooks in the review that it opens, or under /hooks";
 
 impl Installer for Codex {
@@ -30,6 +35,13 @@ impl Installer for Codex {
             plan.edit(project.join("AGENTS.md"), [no_predecessor()].into_iter().chain(block));
             plan.edit(project.join(".codex").join("hooks.json"), [no_predecessor()]);
         }
+        let config = folder.join("config.toml");
+        if plan.original(&config).is_ok_and(|text| text.is_some_and(|text| has_asfs_line(&text))) {
+            plan.reclaim(
+                config.clone(),
+                [Edit::unset(&LISTS_SKILLS)].into_iter().chain(Edit::prune(&LISTS_SKILLS[..1])),
+            );
+        }
         let is_trusted =
             !setup.is_removal && plan.is_in_place(&hooks) && trust::ask(setup.places, &hooks) == Trust::Given;
         if !is_trusted {
@@ -38,7 +50,7 @@ impl Installer for Codex {
         }
         match setup.options.listing {
             Listing::None if is_trusted => {
-                plan.edit(folder.join("config.toml"), [Edit::set(&["skills", "include_instructions"], &false.into())]);
+                plan.edit(config, [Edit::set(&LISTS_SKILLS, &false.into())]);
                 plan.hides_skills();
                 plan.note("The listing is gone from every request; `$name` still works.");
             }
@@ -53,6 +65,10 @@ impl Installer for Codex {
     fn checks(&self, places: &Places, record: &Record) -> Vec<Check> {
         let folder =
             record.options.project.as_ref().map_or_else(|| places.config.clone(), |project| project.join(".codex"));
+        let are_hooks_on = |file: PathBuf| read_toml(&file).get("features")?.get("hooks")?.as_bool();
+        if config_files(places).find_map(are_hooks_on) == Some(false) {
+            return vec![Check::problem("hooks are turned off", "remove `features.hooks` from Codex's config.toml")];
+        }
         vec![match trust::ask(places, &folder.join("hooks.json")) {
             Trust::Given => Check::fine("Codex trusts the hooks"),
             Trust::Withheld => Check::problem("Codex does not trust the hooks, and skips them", HOW_TO_TRUST),
@@ -67,7 +83,22 @@ impl Installer for Codex {
         json!({"hook_event_name": "UserPromptSubmit", "cwd": folder, "prompt": prompt})
     }
 
+    fn hides_skills(&self, places: &Places) -> bool {
+        Record::in_force(places).is_some_and(|record| record.hides_skills)
+            || config_files(places).any(|file| fs::read_to_string(file).is_ok_and(|text| has_asfs_line(&text)))
+    }
+
     fn trimming_setting(&self) -> Option<&'static str> {
         Some("`skills.include_instructions` in its config.toml")
     }
+}
+
+/// Strongest first.
+fn config_files(places: &Places) -> impl Iterator<Item = PathBuf> {
+    places.in_project(".codex/config.toml").into_iter().chain([places.config.join("config.toml")])
+}
+
+/// Whether a config has the line with which asf takes the listing out.
+fn has_asfs_line(config: &str) -> bool {
+    config.contains(&format!("{} = false # {SIGNATURE}", LISTS_SKILLS[1]))
 }

@@ -27,7 +27,7 @@ pub fn respond(call: &Call<'_>) -> anyhow::Result<Value> {
                 _ => listing::opening(call, &routing)?.map(|text| call.context(text)).context("the listing is whole"),
             };
             // The host has read its settings already, so this counts from its next start.
-            hide::spare_project_skills(call, &routing);
+            hide::reconcile(call, &routing);
             reply
         }
         "PreCompress" if compression::is_due(call) => forget(call),

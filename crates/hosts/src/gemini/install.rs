@@ -1,13 +1,16 @@
 //! What `asf install` writes for Gemini CLI, and what can keep it from running.
 
+use std::env;
+use std::path::Path;
 use std::time::Duration;
 
+use asf_core::catalog::json::parse_lenient;
 use serde_json::{Value, json};
 
 use super::{Gemini, copy, gateway, hide, settings};
 use crate::doctor::Check;
-use crate::install::{Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of};
-use crate::lookup::strings;
+use crate::install::{Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of, is_same_file};
+use crate::lookup::{read_json, strings};
 use crate::places::Places;
 
 const MANIFEST: &str = template!("gemini/gemini-extension.json");
@@ -51,6 +54,7 @@ impl Installer for Gemini {
         if let Some(of_project) = setup.places.in_project(".gemini/settings.json").filter(|file| *file != settings) {
             plan.edit(of_project, [Edit::NoPredecessor(leftovers)]);
         }
+        reclaim_gateway(plan, &settings);
         hide::plan(setup, plan, settings);
         if setup.options.has(&GATEWAY) {
             gateway::plan(setup, plan)?;
@@ -70,7 +74,28 @@ impl Installer for Gemini {
             None => (!settings::is_enabled(places, "asf"))
                 .then(|| Check::problem("the extension is turned off", "run `gemini extensions enable asf`")),
         };
-        hooks.into_iter().chain(host).collect()
+        let sandbox = runs_in_container(places).then(|| {
+            let message = "Gemini CLI is set to run in a container, which gets `skills.disabled` and `mcp.excluded` \
+                           but not asf";
+            let remedy = "turn off `tools.sandbox` and GEMINI_SANDBOX, or uninstall asf from Gemini CLI";
+            let takes_away = self.hides_skills(places) || record.options.has(&GATEWAY);
+            if takes_away { Check::problem(message, remedy) } else { Check::warning(message, remedy) }
+        });
+        let own = places.config.join("settings.json");
+        let upstream = gateway_in(&read_json(&own)).filter(|_| record.options.has(&GATEWAY));
+        let gateway = upstream.filter(|(file, _)| !is_same_file(file.as_ref(), &own)).map(|(file, _)| {
+            let remedy = format!("run `{}`", record.options.install_command(self));
+            Check::problem(format!("the gateway takes its servers from {file}, and not from these settings"), remedy)
+        });
+        [hooks, host, sandbox, gateway].into_iter().flatten().collect()
+    }
+
+    fn unclear_settings(&self, places: &Places) -> Vec<Check> {
+        hide::unclear_lists(places)
+    }
+
+    fn hides_skills(&self, places: &Places) -> bool {
+        !hide::hidden_names(places).is_empty()
     }
 
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
@@ -92,4 +117,45 @@ impl Installer for Gemini {
     fn clean_up(&self, places: &Places) {
         copy::remove_copies(places, Duration::ZERO);
     }
+}
+
+/// Whether its sandbox is on and is a container. The sandboxes of macOS and Windows see the user's extensions.
+pub fn runs_in_container(places: &Places) -> bool {
+    let from_settings = || {
+        let sandbox = settings::read(places).iter().find_map(|file| file["tools"].get("sandbox").cloned())?;
+        let value =
+            if sandbox["enabled"] == true { sandbox.get("command").unwrap_or(&sandbox["enabled"]) } else { &sandbox };
+        Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+    };
+    let from_env = env::var("GEMINI_SANDBOX").ok().map(|value| value.trim().to_lowercase());
+    match from_env.filter(|value| !value.is_empty()).or_else(from_settings).as_deref() {
+        Some("true" | "1") => !cfg!(target_os = "macos"),
+        command => matches!(command, Some("docker" | "podman" | "runsc" | "lxc")),
+    }
+}
+
+/// What a settings file would hold without asf's recorded edits; null if it cannot be read.
+pub fn original_json(plan: &Plan, file: &Path) -> Value {
+    plan.original(file).ok().flatten().and_then(|text| parse_lenient(&text).ok()).unwrap_or_default()
+}
+
+/// Settings that were copied without their record still name the gateway, and exclude the servers behind it.
+fn reclaim_gateway(plan: &mut Plan, file: &Path) {
+    let settings = original_json(plan, file);
+    let Some((_, servers)) = gateway_in(&settings) else { return };
+    let mut edits = vec![Edit::unset(&["mcpServers", "asf"]), Edit::remove(&["mcp", "excluded"], servers)];
+    // An empty list would allow every server.
+    if strings(&settings["mcp"]["allowed"]).any(|name| name != "asf") {
+        edits.push(Edit::remove(&["mcp", "allowed"], ["asf"]));
+    }
+    plan.reclaim(file.to_owned(), edits.into_iter().chain(Edit::prune(&["mcp", "excluded"])));
+}
+
+/// The settings file and the servers that the entry of `--gateway` names, if there is one.
+fn gateway_in(settings: &Value) -> Option<(String, Vec<String>)> {
+    let arguments: Vec<&str> = strings(&settings["mcpServers"]["asf"]["args"]).collect();
+    let ["serve", "--upstream", file, rest @ ..] = &arguments[..] else { return None };
+    let servers: Vec<String> =
+        rest.iter().map(|flag| flag.strip_prefix("--server=").map(str::to_owned)).collect::<Option<_>>()?;
+    (file.ends_with("settings.json") && !servers.is_empty()).then(|| ((*file).to_owned(), servers))
 }

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use asf_core::catalog::Skill;
 use serde_json::Value;
 
-use super::hide::DISABLED;
-use crate::install::Record;
+use super::hide::disabled_by_user;
 use crate::lookup::{entries, folder_from_env, native_path, read_json, strings, subfolders};
 use crate::places::{Off, Places, Survey};
 use crate::store::{Clash, Naming, SkillRoot, set_id};
@@ -69,20 +68,6 @@ pub fn read(places: &Places) -> Vec<Value> {
 
 fn system_settings() -> PathBuf {
     folder_from_env("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or_else(|| SYSTEM_SETTINGS.into())
-}
-
-/// The names in `skills.disabled` that asf did not put there.
-fn disabled_by_user(places: &Places) -> Vec<String> {
-    let record = Record::in_force(places);
-    let mut names = Vec::new();
-    for file in files(places) {
-        let ours: foldhash::HashSet<&str> =
-            record.iter().flat_map(|record| record.added(Some(&file), &DISABLED)).collect();
-        names.extend(
-            strings(&read_json(&file)["skills"]["disabled"]).filter(|name| !ours.contains(name)).map(str::to_owned),
-        );
-    }
-    names
 }
 
 /// The longest rule that covers the project decides, and with none it is not trusted.

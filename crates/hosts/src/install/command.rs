@@ -1,14 +1,19 @@
 //! Where asf's executables are, and the commands that run them.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
+
+use asf_core::atomic::{Draft, Durability};
+use serde::{Deserialize, Serialize};
 
 const ASF: &str = "asf";
 const ASF_HOOK: &str = "asf-hook";
 
 /// The shell that a host runs commands in.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Shell {
     Posix,
     PowerShell,
@@ -130,11 +135,12 @@ pub fn lasting_place(executable: &Path, dir: &Path) -> PathBuf {
 /// Replaces `to` by rename, since hooks may be running it.
 pub fn copy_executable(from: &Path, to: &Path) -> asf_core::Result<()> {
     let copy = || {
-        let folder = to.parent().unwrap_or(to);
-        fs::create_dir_all(folder)?;
-        let copy = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
-        fs::copy(from, &copy)?;
-        Ok(copy.persist(to)?)
+        let mut source = File::open(from)?;
+        let write = |file: &mut File| {
+            io::copy(&mut source, file)?;
+            file.set_permissions(source.metadata()?.permissions())
+        };
+        Draft::new(to, Durability::Lasting, write)?.commit()
     };
     copy().map_err(asf_core::Error::at(to))
 }

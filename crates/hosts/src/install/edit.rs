@@ -10,8 +10,8 @@ use super::{Leftovers, json, predecessor, text};
 
 pub(super) const BOM: &str = "\u{FEFF}";
 
-/// Every file that is wholly asf's says this.
-const SIGNATURE: &str = "Written by asf install";
+/// Every file that is wholly asf's says this, and so does a comment on each line that asf adds to a TOML file.
+pub const SIGNATURE: &str = "Written by asf install";
 
 /// Something that a file should hold. Making an edit twice changes nothing. Install records store these.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ const SIGNATURE: &str = "Written by asf install";
 pub enum Edit {
     /// The whole file; none removes it.
     File { text: Option<String> },
-    /// JSON: asf's one entry in `hooks.<event>`, after the others.
+    /// JSON: an entry of asf's in `hooks.<event>`, after the others.
     Hook { event: String, entry: Value },
     /// JSON: no hook of asf's, under this event or any.
     NoHook { event: Option<String> },
@@ -27,6 +27,10 @@ pub enum Edit {
     Add { keys: Vec<String>, items: Vec<Value> },
     /// JSON: the array at `keys` does not hold these.
     Remove { keys: Vec<String>, items: Vec<Value> },
+    /// JSON: the array at `keys` holds these, between marks that show them to be asf's.
+    AddMarked { keys: Vec<String>, names: Vec<String> },
+    /// JSON: the array at `keys` holds no marks, nor the names between them. `names` were put there, if that is known.
+    RemoveMarked { keys: Vec<String>, names: Vec<String> },
     /// The value at `keys`, as JSON or TOML text; none removes the key.
     Set { keys: Vec<String>, value: Option<String> },
     /// JSON: a top-level key that the file's format requires. Others' entries may come to need it, so it stays.
@@ -57,6 +61,32 @@ impl Edit {
         Self::Add { keys: owned(keys), items: items.into_iter().map(Into::into).collect() }
     }
 
+    pub fn add_marked(keys: &[&str], names: Vec<String>) -> Self {
+        Self::AddMarked { keys: owned(keys), names }
+    }
+
+    pub fn remove(keys: &[&str], items: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Self::Remove { keys: owned(keys), items: items.into_iter().map(Into::into).collect() }
+    }
+
+    pub fn remove_marked(keys: &[&str]) -> Self {
+        Self::RemoveMarked { keys: owned(keys), names: Vec::new() }
+    }
+
+    pub fn unset(keys: &[&str]) -> Self {
+        Self::Set { keys: owned(keys), value: None }
+    }
+
+    /// The edits that remove what is at `keys` if it is empty, and then each parent that this leaves empty.
+    pub fn prune(keys: &[&str]) -> impl Iterator<Item = Self> {
+        (1..=keys.len()).rev().map(|depth| Self::Prune { keys: owned(&keys[..depth]) })
+    }
+
+    /// Whether the host may need it to run the hook.
+    pub fn is_hook(&self) -> bool {
+        matches!(self, Self::Hook { .. } | Self::File { .. })
+    }
+
     /// Whether it only removes what the Node tool left.
     pub(super) fn is_clean_up(&self) -> bool {
         matches!(self, Self::NoPredecessor(_))
@@ -64,17 +94,17 @@ impl Edit {
 
     /// Whether it would replace a whole file that neither asf nor the Node tool wrote.
     pub(super) fn would_overwrite(&self, contents: Option<&str>) -> bool {
-        let added_by_user =
+        let belongs_to_user =
             |text: &str| !text.trim().is_empty() && !text.contains(SIGNATURE) && !text.contains(predecessor::MARKER);
-        matches!(self, Self::File { .. }) && contents.is_some_and(added_by_user)
+        matches!(self, Self::File { .. }) && contents.is_some_and(belongs_to_user)
     }
 
     /// What removes this edit's effect where no record says what was there before.
-    pub(super) fn disowned(&self, contents: Option<&str>) -> Option<Self> {
+    pub(super) fn removal(&self, contents: Option<&str>) -> Option<Self> {
         let contents = contents?;
         match self {
             Self::File { .. } => contents.contains(SIGNATURE).then_some(Self::File { text: None }),
-            Self::Hook { .. } => contents.contains("hook ").then_some(Self::NoHook { event: None }),
+            Self::Hook { .. } => json::may_have_asf_hook(contents).then_some(Self::NoHook { event: None }),
             Self::Block { .. } => Some(Self::Block { text: None }),
             _ => None,
         }
@@ -103,6 +133,11 @@ pub fn apply(path: &Path, contents: Option<&str>, edits: &[Edit]) -> anyhow::Res
         }
     };
     make().map_err(|error| anyhow!("{}: {error}; nothing was changed", path.display()))
+}
+
+/// Whether making `edits` would change nothing.
+pub fn holds(path: &Path, contents: Option<&str>, edits: &[Edit]) -> bool {
+    apply(path, contents, edits).is_ok_and(|(edited, _)| edited.as_deref() == contents)
 }
 
 fn owned(keys: &[&str]) -> Vec<String> {

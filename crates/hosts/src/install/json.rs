@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Display;
 
-use anyhow::{Context, anyhow, bail};
-use asf_core::catalog::json::parse_lenient;
+use anyhow::{Context, anyhow, bail, ensure};
+use asf_core::catalog::json::{parse_lenient, replace_lone_surrogates};
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use serde::de::IgnoredAny;
@@ -12,6 +12,11 @@ use serde_json::Value;
 
 use super::edit::{BOM, Edit};
 use super::is_asf_hook;
+use super::marks::{self, Marks, Owner, Recorded};
+
+/// While a file is edited, this stands for the `\u` of a lone surrogate, which hosts read and the parser refuses.
+/// These two code points are never assigned.
+const MASK: &str = r"\uFDD0\uFDEF";
 
 /// The edited text, and the edits that take each step back, in the order of the steps.
 pub fn apply(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
@@ -27,41 +32,63 @@ pub fn apply(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> 
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
-    let start = if text.trim().is_empty() { "{}\n" } else { text };
+    let start = if text.trim().is_empty() { "{}\n" } else { &mask_lone_surrogates(text)? };
     let root = CstRootNode::parse(start, &options).map_err(|error| unreadable(&error))?;
     let top = root.object_value_or_create().context("the file does not hold a JSON object; fix it")?;
-    let mut editor = Editor { top, undo: Vec::new() };
+    let mut editor = Editor { top, edits, undo: Vec::new() };
     edits.iter().try_for_each(|edit| editor.make(edit))?;
     let edited = root.to_string();
-    Ok((if edited == start { text.to_owned() } else { edited }, editor.undo))
+    Ok((if edited == start { text.to_owned() } else { edited.replace(MASK, r"\u") }, editor.undo))
 }
 
 /// Fails if the file has comments. The syntax tree accepts them whatever its options say.
 pub fn ensure_no_comments(text: &str) -> anyhow::Result<()> {
     let text = text.trim_start_matches(BOM);
-    match serde_json::from_str::<IgnoredAny>(text) {
+    match serde_json::from_str::<IgnoredAny>(&replace_lone_surrogates(text)) {
         Err(error) if !text.trim().is_empty() => Err(unreadable(&format_args!("a comment or the like ({error})"))),
         _ => Ok(()),
     }
+}
+
+/// Whether a file is worth parsing for asf's hooks.
+pub fn may_have_asf_hook(text: &str) -> bool {
+    text.contains("asf-hook")
+        || text.contains(" hook ") && (text.contains("asf") || text.contains("agent-skill-finder"))
+}
+
+fn mask_lone_surrogates(text: &str) -> anyhow::Result<String> {
+    ensure!(!text.contains(MASK), "asf cannot edit a file that holds the escapes {MASK}; remove them");
+    let readable = replace_lone_surrogates(text);
+    let mut masked = String::with_capacity(text.len());
+    let mut pieces = text.split(r"\u").zip(readable.split(r"\u"));
+    masked.extend(pieces.next().map(|(first, _)| first));
+    for (piece, replaced) in pieces {
+        masked.extend([if piece == replaced { r"\u" } else { MASK }, piece]);
+    }
+    Ok(masked)
 }
 
 fn unreadable(error: &dyn Display) -> anyhow::Error {
     anyhow!("{error}; fix the file, which the host cannot read either")
 }
 
-struct Editor {
+struct Editor<'a> {
     top: CstObject,
+    edits: &'a [Edit],
     undo: Vec<Edit>,
 }
 
-impl Editor {
+impl Editor<'_> {
     fn make(&mut self, edit: &Edit) -> anyhow::Result<()> {
         match edit {
             Edit::Hook { event, entry } => {
                 let keys = ["hooks".to_owned(), event.clone()];
                 let entries = self.array(&keys)?;
                 if !entries.elements().iter().any(|other| value_of(other) == *entry) {
-                    remove_hooks(&entries, &is_asf_hook);
+                    let is_wanted = |other: &CstNode| {
+                        self.edits.contains(&Edit::Hook { event: event.clone(), entry: value_of(other) })
+                    };
+                    remove_hooks(entries.elements().into_iter().filter(|other| !is_wanted(other)), &is_asf_hook);
                     entries.append(input(entry));
                 }
                 self.undo.push(Edit::NoHook { event: Some(event.clone()) });
@@ -69,17 +96,14 @@ impl Editor {
             }
             Edit::NoHook { event: Some(event) } => {
                 self.find_array(&["hooks".to_owned(), event.clone()])
-                    .inspect(|entries| _ = remove_hooks(entries, &is_asf_hook));
+                    .inspect(|entries| _ = remove_hooks(entries.elements(), &is_asf_hook));
             }
             Edit::NoHook { event: None } => self.remove_everywhere(&is_asf_hook),
             Edit::Add { keys, items } => {
                 let array = self.array(keys)?;
                 let mut held: HashSet<Value> = array.elements().iter().map(value_of).collect();
                 let items: Vec<Value> = items.iter().filter(|&item| held.insert(item.clone())).cloned().collect();
-                if items.len() > 3 {
-                    array.ensure_multiline();
-                }
-                items.iter().for_each(|item| _ = array.append(input(item)));
+                append(&array, &items);
                 self.undo.push(Edit::Remove { keys: keys.clone(), items });
             }
             Edit::Remove { keys, items } => {
@@ -90,6 +114,10 @@ impl Editor {
                     .rev()
                     .filter(|element| items.contains(&value_of(element)))
                     .for_each(CstNode::remove);
+            }
+            Edit::AddMarked { keys, names } => self.add_marked(keys, names)?,
+            Edit::RemoveMarked { keys, names } => {
+                self.find_array(keys).iter().for_each(|list| remove_marked(list, names))
             }
             Edit::Set { keys, value } => {
                 let old = self.written(keys);
@@ -122,6 +150,26 @@ impl Editor {
             }
             Edit::File { .. } | Edit::Block { .. } => bail!("this edit is not for a JSON file"),
         }
+        Ok(())
+    }
+
+    fn add_marked(&mut self, keys: &[String], names: &[String]) -> anyhow::Result<()> {
+        if names.is_empty() {
+            return Ok(());
+        }
+        let (array, marked) = (self.array(keys)?, marks::marked(names));
+        let list = strings_of(&array);
+        ensure!(
+            Marks::of(&list) != Marks::Damaged,
+            "asf's marks in `{}` are out of order, so it cannot tell which names are yours; remove the marks and the \
+             names that you did not add",
+            keys.join(".")
+        );
+        if !list.windows(marked.len()).any(|part| part == marked) {
+            remove_marked(&array, &[]);
+            append(&array, &marked.into_iter().map(Value::from).collect::<Vec<_>>());
+        }
+        self.undo.push(Edit::RemoveMarked { keys: keys.to_owned(), names: names.to_owned() });
         Ok(())
     }
 
@@ -178,19 +226,42 @@ impl Editor {
     fn remove_everywhere(&self, is_unwanted: &dyn Fn(&str) -> bool) {
         let hooks = property(&self.top, "hooks").and_then(|hooks| hooks.object_value());
         for event in hooks.map(|hooks| hooks.properties()).unwrap_or_default() {
-            if event.array_value().is_some_and(|entries| remove_hooks(&entries, is_unwanted)) && is_empty(&event) {
+            if event.array_value().is_some_and(|entries| remove_hooks(entries.elements(), is_unwanted))
+                && is_empty(&event)
+            {
                 event.remove();
             }
         }
     }
 }
 
+fn append(array: &CstArray, items: &[Value]) {
+    if items.len() > 3 {
+        array.ensure_multiline();
+    }
+    items.iter().for_each(|item| _ = array.append(input(item)));
+}
+
+/// Damaged marks that no record explains are left, so that `asf doctor` goes on reporting them.
+fn remove_marked(array: &CstArray, recorded: &[String]) {
+    let list = strings_of(array);
+    if !recorded.is_empty() || Marks::of(&list) == Marks::Paired {
+        let entries = array.elements().into_iter().zip(marks::owners(&list, Recorded::Marked(recorded)));
+        entries.rev().filter(|(_, owner)| *owner != Owner::User).for_each(|(entry, _)| entry.remove());
+    }
+}
+
+/// An element that is no string gives an empty one.
+fn strings_of(array: &CstArray) -> Vec<String> {
+    array.elements().iter().map(|element| value_of(element).as_str().unwrap_or_default().to_owned()).collect()
+}
+
 /// Removes the handlers with such a command, and each group that had no others. Says whether there were any.
-fn remove_hooks(entries: &CstArray, is_unwanted: &dyn Fn(&str) -> bool) -> bool {
+fn remove_hooks(entries: impl IntoIterator<Item = CstNode>, is_unwanted: &dyn Fn(&str) -> bool) -> bool {
     let mut has_removed = false;
-    for entry in entries.elements() {
+    for entry in entries {
         let group = entry.as_object().and_then(|object| object.array_value("hooks"));
-        let is_hit = group.as_ref().is_some_and(|handlers| remove_hooks(handlers, is_unwanted));
+        let is_hit = group.as_ref().is_some_and(|handlers| remove_hooks(handlers.elements(), is_unwanted));
         let is_spent = is_hit && group.is_some_and(|handlers| handlers.elements().is_empty());
         has_removed |= is_hit;
         if is_spent || value_of(&entry)["command"].as_str().is_some_and(is_unwanted) {

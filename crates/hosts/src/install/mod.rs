@@ -6,11 +6,14 @@
 mod command;
 mod edit;
 mod json;
+pub mod marks;
+mod migration;
 mod options;
 mod plan;
 mod predecessor;
 mod record;
 mod text;
+mod transaction;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -19,17 +22,18 @@ pub use command::{
     HookCommand, Shell, copy_executable, executable, hook_executable, invocation, is_asf_hook, is_same_file,
     lasting_place, on_path,
 };
-pub use edit::Edit;
+pub use edit::{Edit, SIGNATURE};
 pub use options::{Flag, Listing, Options};
-pub use plan::{Change, Plan, Prepared};
+pub use plan::{Plan, prepare_amended, prepare_install, prepare_uninstall};
 pub use predecessor::Leftovers;
 pub use record::Record;
 use serde_json::Value;
+pub use transaction::{Change, Prepared};
 
 use super::doctor::Check;
 use super::lookup::entries;
 use super::{Host, Places};
-use crate::store::{self, Routing};
+use crate::store::{self, Kind, Routing};
 
 /// Up to this many skills, `auto` leaves the listing alone.
 pub const FEW_SKILLS: usize = 30;
@@ -68,7 +72,17 @@ pub trait Installer {
         Vec::new()
     }
 
-    /// The setting with which an install may trim its listing, and which only the install's record shows to be asf's.
+    /// What the user should know about settings that may be asf's, where asf cannot tell them from the user's own.
+    fn unclear_settings(&self, _places: &Places) -> Vec<Check> {
+        Vec::new()
+    }
+
+    /// Whether asf's edits keep some of its listing from the model in `places`, even if the hook does not run.
+    fn hides_skills(&self, places: &Places) -> bool {
+        Record::in_force(places).is_some_and(|record| record.hides_skills)
+    }
+
+    /// The setting with which an install may trim its listing.
     fn trimming_setting(&self) -> Option<&'static str> {
         None
     }
@@ -93,7 +107,7 @@ pub struct Setup<'a> {
     pub routing: &'a Routing,
     /// Whether the plan serves only to find what an uninstall should look for.
     pub is_removal: bool,
-    /// Puts a yes-or-no question to the user. Off a terminal the answer is no.
+    /// Puts one yes-or-no question to the user. `--yes` answers it, and off a terminal the answer is no.
     pub confirm: &'a dyn Fn(&str) -> bool,
 }
 
@@ -140,13 +154,33 @@ impl Setup<'_> {
     }
 }
 
-/// Waits for the other installs that use asf's folder `dir`, until the result is dropped.
+/// Waits for the other installs that use asf's folder `dir`, until the result is dropped. A hook may wait for this
+/// lock, so it is never held while the user is asked.
 pub fn lock(dir: &Path) -> Option<File> {
     store::lock(&store::cache_dir(dir))
 }
 
-/// An edit for each event of a hooks file.
+/// An edit for each entry of a hooks file.
 pub fn hooks_of(file: &Value) -> Vec<Edit> {
-    let edit = |(event, hooks): (&String, &Value)| Edit::Hook { event: event.clone(), entry: hooks[0].clone() };
-    entries(&file["hooks"]).map(edit).collect()
+    let edits = entries(&file["hooks"]).flat_map(|(event, hooks)| {
+        hooks.as_array().into_iter().flatten().map(|entry| Edit::Hook { event: event.clone(), entry: entry.clone() })
+    });
+    edits.collect()
+}
+
+/// What a hook routes over, as in `300 skills, 12 commands, 1 subagent type`. Tools and notes count as skills.
+pub fn inventory(routing: &Routing) -> String {
+    let count = |kinds: &[Kind]| routing.skills().filter(|skill| kinds.contains(&skill.kind)).count();
+    let others = [(count(&[Kind::Command]), "command"), (count(&[Kind::Subagent]), "subagent type")];
+    let counts = [(count(&[Kind::Skill, Kind::Other]), "skill")]
+        .into_iter()
+        .chain(others.into_iter().filter(|(number, _)| *number > 0));
+    let parts: Vec<String> =
+        counts.map(|(number, noun)| format!("{number} {noun}{}", if number == 1 { "" } else { "s" })).collect();
+    parts.join(", ")
+}
+
+/// Whether the host seems to be on this machine: its folder exists, or its program is on the `PATH`.
+pub fn is_present(host: &dyn Host, places: &Places) -> bool {
+    places.config.is_dir() || on_path(host.name()).is_some()
 }

@@ -1,69 +1,92 @@
-//! Collects the edits of an install, works out each file's new contents, and writes them.
+//! Collects the edits of an install, and works out each file's new contents.
 
-use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, mem};
 
-use anyhow::{anyhow, bail};
-use asf_core::error::Error;
+use anyhow::{anyhow, ensure};
+use asf_core::atomic::link_target;
+use asf_core::route::Router;
 
-use super::edit::{Contents, Edit, apply};
+use super::edit::{Contents, Edit, SIGNATURE, apply, holds};
 use super::record::{FileRecord, Record};
-use super::{Setup, json};
-use crate::store::{Durability, replace, stable_hash};
+use super::transaction::{Change, Prepared, missing_folders, read};
+use super::{Options, Setup, json};
+use crate::store::{Routing, View};
 use crate::{Host, Places};
-
-const MAX_FILE_BYTES: u64 = 64 << 20;
 
 /// What one install should leave on disk. Nothing is written before [`Prepared::commit`].
 pub struct Plan {
-    record_path: PathBuf,
     old: Option<Record>,
     new: Record,
+    /// The record's file as it was when the plan began.
+    record_text: Contents,
     wanted: Vec<(PathBuf, Vec<Edit>)>,
+    reclaimed: Vec<(PathBuf, Vec<Edit>)>,
+    places: Places,
     allows_comments: bool,
-    /// What the user should know afterwards.
-    pub notes: Vec<String>,
+    notes: Vec<String>,
 }
 
-/// A plan whose every file has been read and edited in memory.
-pub struct Prepared {
-    record_path: PathBuf,
-    old: Option<Record>,
-    new: Option<Record>,
-    pub changes: Vec<Change>,
-    pub notes: Vec<String>,
+/// Works out an install. It fails, with nothing changed, if any file cannot be read or edited.
+pub fn prepare_install(setup: &Setup<'_>) -> anyhow::Result<Prepared> {
+    let mut plan = Plan::new(setup.host, setup.places, Record::new(setup))?;
+    setup.host.plan(setup, &mut plan)?;
+    plan.prepare()
 }
 
-/// One file's contents; none where it does not exist.
-pub struct Change {
-    pub path: PathBuf,
-    pub before: Contents,
-    pub after: Contents,
+/// Works out an uninstall for `project`, or else for the user. Without a record it finds what is surely asf's.
+pub fn prepare_uninstall(
+    host: &dyn Host,
+    places: &Places,
+    dir: &Path,
+    project: Option<&Path>,
+) -> anyhow::Result<Prepared> {
+    let setup = Setup {
+        host,
+        places,
+        options: &Options { project: project.map(Path::to_owned), ..Options::default() },
+        executable: Path::new("asf"),
+        hook_executable: None,
+        dir,
+        routing: &Routing { router: Router::layered(Vec::new()), view: View::default() },
+        is_removal: true,
+        confirm: &|_| false,
+    };
+    let mut plan = Plan::new(host, places, Record::new(&setup))?;
+    // What each kind of install would write shows where to look.
+    for flag in [None].into_iter().chain(host.flags().iter().map(|flag| Some(flag.name.to_owned()))) {
+        let options = &Options { flags: flag.into_iter().collect(), ..setup.options.clone() };
+        _ = host.plan(&Setup { options, ..setup }, &mut plan);
+    }
+    plan.prepare_removal()
+}
+
+/// Works out the install that gave `record` again, with each edit to a file passed through `amend`.
+pub fn prepare_amended(
+    host: &dyn Host,
+    places: &Places,
+    record: &Record,
+    amend: impl Fn(&Path, &Edit) -> Edit,
+) -> anyhow::Result<Prepared> {
+    let mut new = record.clone();
+    new.path = Record::path(places, record.options.project.as_deref());
+    let mut plan = Plan::new(host, places, new)?;
+    record.edits().for_each(|(path, edits)| plan.edit(path.to_owned(), edits.iter().map(|edit| amend(path, edit))));
+    plan.prepare()
 }
 
 impl Plan {
-    /// An empty plan, to replace the install that has the scope of `setup`.
-    pub fn new(setup: &Setup<'_>) -> anyhow::Result<Self> {
-        Self::with_record(setup.host, setup.places, Record::new(setup))
-    }
-
-    fn with_record(host: &dyn Host, places: &Places, new: Record) -> anyhow::Result<Self> {
-        let record_path = Record::path(places, new.options.project.as_deref());
-        let (old, allows_comments) = (Record::load(&record_path)?, host.allows_comments());
-        Ok(Self { record_path, old, new, wanted: Vec::new(), allows_comments, notes: Vec::new() })
-    }
-
-    /// The plan that gave `record`, with each edit passed through `amend`.
-    pub fn amended(
-        host: &dyn Host,
-        places: &Places,
-        record: &Record,
-        amend: impl Fn(&Edit) -> Edit,
-    ) -> anyhow::Result<Self> {
-        let mut plan = Self::with_record(host, places, record.clone())?;
-        record.edits().for_each(|(path, edits)| plan.edit(path.to_owned(), edits.iter().map(&amend)));
-        Ok(plan)
+    fn new(host: &dyn Host, places: &Places, new: Record) -> anyhow::Result<Self> {
+        Ok(Self {
+            record_text: read(&new.path)?,
+            old: Record::load(places, new.options.project.as_deref())?,
+            new,
+            wanted: Vec::new(),
+            reclaimed: Vec::new(),
+            places: places.clone(),
+            allows_comments: host.allows_comments(),
+            notes: Vec::new(),
+        })
     }
 
     /// Files are written in the order in which they are first named.
@@ -72,6 +95,13 @@ impl Plan {
             Some((_, earlier)) => earlier.extend(edits),
             None => self.wanted.push((path, edits.into_iter().collect())),
         }
+    }
+
+    /// Says that [`Plan::original`] still has entries of asf's, which `edits` remove. That happens when a file was
+    /// copied here without its record.
+    pub fn reclaim(&mut self, path: PathBuf, edits: impl IntoIterator<Item = Edit>) {
+        self.edit(path.clone(), []);
+        self.reclaimed.push((path, edits.into_iter().collect()));
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
@@ -95,158 +125,153 @@ impl Plan {
 
     /// What the file would hold without asf.
     pub fn original(&self, path: &Path) -> anyhow::Result<Contents> {
-        self.revert(path, read(path)?.as_deref())
+        self.revert(path, read(path)?)
     }
 
-    /// Whether the file holds already what the plan wants of it so far.
+    /// Whether the file already holds what the plan wants of it so far.
     pub fn is_in_place(&self, path: &Path) -> bool {
-        let holds = |edits: &[Edit]| {
-            let contents = read(path).ok()?;
-            Some(apply(path, contents.as_deref(), edits).ok()?.0 == contents)
-        };
-        self.wanted.iter().filter(|(other, _)| other == path).all(|(_, edits)| holds(edits) == Some(true))
+        let mut wanted = self.wanted.iter().filter(|(other, _)| other == path);
+        read(path).is_ok_and(|contents| wanted.all(|(_, edits)| holds(path, contents.as_deref(), edits)))
     }
 
-    /// Fails, with nothing changed, if any file cannot be read or edited.
-    pub fn prepare(mut self) -> anyhow::Result<Prepared> {
+    fn prepare(mut self) -> anyhow::Result<Prepared> {
+        let wanted = mem::take(&mut self.wanted);
+        let is_wanted = |path: &Path| wanted.iter().any(|(other, _)| other == path);
         // What the Node tool left in one project stays removed when asf is installed again from another.
-        let is_wanted = |path: &Path| self.wanted.iter().any(|(wanted, _)| wanted == path);
-        let old_files = self.old.iter().flat_map(|old| &old.files);
-        self.new.files = old_files
-            .filter(|file| file.edits.iter().all(Edit::is_clean_up) && !is_wanted(&file.path))
-            .cloned()
-            .collect();
-        let mut changes =
-            self.removals(|path| !is_wanted(path) && !self.new.files.iter().any(|file| file.path == path))?;
-        self.new.folders = self.old.iter().flat_map(|old| old.folders.clone()).collect();
-        for (path, edits) in std::mem::take(&mut self.wanted) {
-            let before = match read(&path) {
-                Err(_) if edits.iter().all(Edit::is_clean_up) => continue,
-                before => before?,
-            };
-            let old_files = self.old.iter().flat_map(|old| &old.files);
-            // Leaving such a file alone keeps asf's entry in its place, which Codex's trust depends on.
-            if let [kept] = old_files.filter(|file| file.path == path).collect::<Vec<_>>()[..]
-                && kept
-                    .edits
-                    .iter()
-                    .filter(|edit| !edit.is_clean_up())
-                    .eq(edits.iter().filter(|edit| !edit.is_clean_up()))
-                && apply(&path, before.as_deref(), &edits).is_ok_and(|(edited, _)| edited == before)
-            {
-                self.new.files.push(kept.clone());
+        let is_clean_up = |file: &&FileRecord| file.edits.iter().all(Edit::is_clean_up) && !is_wanted(&file.path);
+        let mut files: Vec<FileRecord> = self.old_files().filter(is_clean_up).cloned().collect();
+        let mut changes = self.removals(|path| !is_wanted(path) && !files.iter().any(|file| file.path == path))?;
+        let mut folders: Vec<PathBuf> = self.old.iter().flat_map(|old| old.folders.clone()).collect();
+        for (path, edits) in wanted {
+            // A file that is only searched for the Node tool's entries is no reason to fail.
+            if edits.iter().all(Edit::is_clean_up) && (self.leaves_project(&path) || read(&path).is_err()) {
                 continue;
             }
-            let original = self.revert(&path, before.as_deref())?;
-            if edits.iter().any(|edit| edit.would_overwrite(original.as_deref())) {
-                bail!("{}: asf did not write this file; rename or remove it; nothing was changed", path.display());
-            }
-            let (after, undo) = apply(&path, original.as_deref(), &edits)?;
-            if after != original || !undo.is_empty() {
-                if !self.allows_comments && path.extension().is_some_and(|extension| extension == "json") {
-                    json::ensure_no_comments(original.as_deref().unwrap_or_default())
-                        .map_err(|error| anyhow!("{}: {error}; nothing was changed", path.display()))?;
-                }
-                self.new.folders.extend(missing_folders(&path));
-                let written = stable_hash(after.as_deref().unwrap_or_default());
-                self.new.files.push(FileRecord { path: path.clone(), original, written, edits, undo });
-            }
-            changes.push(Change { path, before, after });
+            let (change, file) = self.prepare_file(path, edits)?;
+            folders.extend(file.iter().flat_map(|file| missing_folders(&file.path)));
+            files.extend(file);
+            changes.push(change);
         }
-        self.new.folders.extend(missing_folders(&self.record_path));
-        self.new.folders.sort();
-        self.new.folders.dedup();
-        changes.retain(|change| change.before != change.after);
-        Ok(Prepared { record_path: self.record_path, old: self.old, new: Some(self.new), changes, notes: self.notes })
+        folders.extend(missing_folders(&self.new.path));
+        folders.sort();
+        folders.dedup();
+        (self.new.files, self.new.folders) = (files, folders);
+        let record_text =
+            if self.old.as_ref() == Some(&self.new) { self.record_text.clone() } else { Some(self.new.to_json()?) };
+        Ok(self.into_prepared(changes, record_text))
     }
 
-    /// The opposite of [`Plan::prepare`]. What the plan would install is removed even without a record,
-    /// where it is surely asf's.
-    pub fn prepare_removal(self) -> anyhow::Result<Prepared> {
+    fn prepare_file(&self, path: PathBuf, edits: Vec<Edit>) -> anyhow::Result<(Change, Option<FileRecord>)> {
+        let name = path.display();
+        ensure!(
+            !self.leaves_project(&path),
+            "{name}: a link leads from it to outside the project's files; replace the link; nothing was changed"
+        );
+        let before = read(&path)?;
+        let reverted = self.revert(&path, before.clone())?;
+        let original = without_unrecorded(&path, reverted.as_deref(), &edits)?;
+        ensure!(
+            !edits.iter().any(|edit| edit.would_overwrite(original.as_deref())),
+            "{name}: asf did not write this file; rename or remove it; nothing was changed"
+        );
+        let (mut after, undo) = apply(&path, original.as_deref(), &edits)?;
+        if after == original && undo.is_empty() {
+            return Ok((Change { path, before, after }, None));
+        }
+        if !self.allows_comments && path.extension().is_some_and(|extension| extension == "json") {
+            json::ensure_no_comments(original.as_deref().unwrap_or_default())
+                .map_err(|error| anyhow!("{name}: {error}; nothing was changed"))?;
+        }
+        // Where edits are only added, asf's entries keep their places. A host may tie its trust in a hook to that.
+        let old_edits: Vec<Edit> = self.old_edits(&path).filter(|edit| !edit.is_clean_up()).cloned().collect();
+        let is_extended = !old_edits.is_empty() && old_edits.iter().all(|edit| edits.contains(edit));
+        let is_reclaimed = self.reclaimed.iter().any(|(other, _)| *other == path);
+        if is_extended && !is_reclaimed && holds(&path, before.as_deref(), &old_edits) {
+            after = apply(&path, before.as_deref(), &edits)?.0;
+        } else if reverted != original {
+            after = apply(&path, reverted.as_deref(), &edits)?.0;
+        }
+        let file = FileRecord::new(path.clone(), original, &after, edits, undo);
+        Ok((Change { path, before, after }, Some(file)))
+    }
+
+    fn prepare_removal(mut self) -> anyhow::Result<Prepared> {
         let mut changes = self.removals(|_| true)?;
-        for (path, edits) in &self.wanted {
+        for (path, edits) in self.wanted.iter().rev().filter(|(path, _)| !self.leaves_project(path)) {
             if !changes.iter().any(|change| change.path == *path) {
                 let Ok(before) = read(path) else { continue };
-                changes.push(Change { path: path.clone(), after: before.clone(), before });
+                changes.push(Change { path: path.clone(), after: self.revert(path, before.clone())?, before });
             }
             for change in changes.iter_mut().filter(|change| change.path == *path) {
-                let mut removals: Vec<Edit> =
-                    edits.iter().filter_map(|edit| edit.disowned(change.after.as_deref())).collect();
-                // Each kind of install has been planned, so a file may be named twice.
-                removals.dedup();
-                change.after = apply(path, change.after.as_deref(), &removals)?.0;
+                change.after = without_unrecorded(path, change.after.as_deref(), edits)?;
             }
         }
-        changes.retain(|change| change.before != change.after);
-        Ok(Prepared { record_path: self.record_path, old: self.old, new: None, changes, notes: Vec::new() })
+        self.notes.clear();
+        Ok(Prepared { new: None, ..self.into_prepared(changes, None) })
     }
 
-    /// Last file first, so that skills are shown again before their hook goes.
+    fn into_prepared(self, mut changes: Vec<Change>, record_text: Contents) -> Prepared {
+        changes.retain(|change| change.before != change.after);
+        let record = Change { path: self.new.path.clone(), before: self.record_text, after: record_text };
+        Prepared { old: self.old, new: Some(self.new), record, changes, notes: self.notes }
+    }
+
+    /// Undoes the old install's files that `is_dropped` picks. The last comes first, so that skills are shown again
+    /// before their hook goes.
     fn removals(&self, is_dropped: impl Fn(&Path) -> bool) -> anyhow::Result<Vec<Change>> {
         let mut changes: Vec<Change> = Vec::new();
-        for FileRecord { path, .. } in self.old.iter().flat_map(|old| old.files.iter().rev()) {
+        for FileRecord { path, .. } in self.old_files().rev() {
             if is_dropped(path) && !changes.iter().any(|change| change.path == *path) {
                 let before = read(path)?;
-                changes.push(Change { path: path.clone(), after: self.revert(path, before.as_deref())?, before });
+                changes.push(Change { path: path.clone(), after: self.revert(path, before.clone())?, before });
             }
         }
         Ok(changes)
     }
 
-    fn revert(&self, path: &Path, contents: Option<&str>) -> anyhow::Result<Contents> {
-        self.old.as_ref().map_or_else(|| Ok(contents.map(str::to_owned)), |old| old.revert(path, contents))
-    }
-}
-
-impl Prepared {
-    /// The record is written first, so that an uninstall can undo a run that was cut short at any point.
-    pub fn commit(&self) -> anyhow::Result<()> {
-        let is_new = self.new != self.old;
-        if let Some(new) = self.new.as_ref().filter(|_| is_new) {
-            let mut both = new.clone();
-            let old_files = self.old.iter().flat_map(|old| &old.files);
-            both.files.splice(..0, old_files.filter(|file| !new.files.contains(file)).cloned());
-            both.save(&self.record_path)?;
+    fn revert(&self, path: &Path, mut contents: Contents) -> anyhow::Result<Contents> {
+        // One of asf's own files may since have been replaced by a link to somebody else's.
+        let is_foreign = self.old_edits(path).any(|edit| matches!(edit, Edit::File { .. }))
+            && (path.is_symlink() || self.leaves_project(path))
+            && contents.as_ref().is_some_and(|text| !text.contains(SIGNATURE));
+        if let Some(old) = self.old.as_ref().filter(|_| !is_foreign) {
+            contents = old.revert(path, contents.as_deref())?;
         }
-        self.changes.iter().try_for_each(Change::write)?;
-        match (&self.new, &self.old) {
-            (Some(new), Some(_)) if is_new => new.save(&self.record_path)?,
-            (None, Some(_)) => fs::remove_file(&self.record_path).map_err(Error::at(&self.record_path))?,
-            _ => {}
-        }
-        // Only empty ones can go.
-        self.old.iter().flat_map(|old| old.folders.iter().rev()).for_each(|folder| _ = fs::remove_dir(folder));
-        Ok(())
+        let mut reclaimed = self.reclaimed.iter().filter(|(other, _)| other == path);
+        reclaimed.try_fold(contents, |contents, (_, edits)| Ok(apply(path, contents.as_deref(), edits)?.0))
+    }
+
+    fn old_files(&self) -> impl DoubleEndedIterator<Item = &FileRecord> {
+        self.old.iter().flat_map(|old| &old.files)
+    }
+
+    fn old_edits(&self, path: &Path) -> impl Iterator<Item = &Edit> {
+        self.old_files().filter(move |file| file.path == path).flat_map(|file| &file.edits)
+    }
+
+    /// Whether `path` is meant to be a project's file, but leads elsewhere. A project may come from a stranger, whose
+    /// links could make asf write to `~/.bashrc` or to a hook in `.git`.
+    fn leaves_project(&self, path: &Path) -> bool {
+        let Places { home, config, project } = &self.places;
+        let is_projects =
+            |project: &&PathBuf| path.starts_with(project) && !path.starts_with(config) && !home.starts_with(project);
+        let project = self.new.options.project.as_ref().or(project.as_ref().filter(is_projects));
+        project.is_some_and(|project| is_among_files_of(project, path) != Some(true))
     }
 }
 
-impl Change {
-    fn write(&self) -> anyhow::Result<()> {
-        // Hosts rewrite their settings too, and take no lock.
-        if read(&self.path)? != self.before {
-            bail!("{}: another program has just changed it; run this again", self.path.display());
-        }
-        let written = match &self.after {
-            Some(text) => replace(&self.path, text.as_bytes(), Durability::Lasting),
-            // A link that led nowhere before is the user's, and stays.
-            None => fs::canonicalize(&self.path).and_then(fs::remove_file),
-        };
-        Ok(written.map_err(Error::at(&self.path))?)
-    }
+/// `contents` without what such `edits` wrote in an install that left no record here.
+fn without_unrecorded(path: &Path, contents: Option<&str>, edits: &[Edit]) -> anyhow::Result<Contents> {
+    let mut removals: Vec<Edit> = edits.iter().filter_map(|edit| edit.removal(contents)).collect();
+    removals.dedup();
+    Ok(apply(path, contents, &removals)?.0)
 }
 
-fn read(path: &Path) -> anyhow::Result<Contents> {
-    let refusal = |why: &str| anyhow!("{}: {why}; nothing was changed", path.display());
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Ok(metadata) if !metadata.is_file() => Err(refusal("not a regular file; move it away")),
-        Ok(metadata) if metadata.len() > MAX_FILE_BYTES => Err(refusal("larger than the limit of 64 MiB")),
-        _ => String::from_utf8(fs::read(path).map_err(Error::at(path))?)
-            .map(Some)
-            .map_err(|_| refusal("not UTF-8; save it as that")),
-    }
-}
-
-fn missing_folders(file: &Path) -> impl Iterator<Item = PathBuf> {
-    file.ancestors().skip(1).take_while(|folder| fs::symlink_metadata(folder).is_err()).map(Path::to_owned)
+/// Whether `path`, which need not exist, leads to a place in `project` and outside its `.git`.
+fn is_among_files_of(project: &Path, path: &Path) -> Option<bool> {
+    let target = link_target(path);
+    let existing = target.ancestors().find(|ancestor| fs::symlink_metadata(ancestor).is_ok())?;
+    let real = fs::canonicalize(existing).ok()?.join(target.strip_prefix(existing).ok()?);
+    let is_plain = |part| matches!(part, Component::Normal(name) if !name.eq_ignore_ascii_case(".git"));
+    Some(real.strip_prefix(fs::canonicalize(project).ok()?).ok()?.components().all(is_plain))
 }

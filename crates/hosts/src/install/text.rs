@@ -4,7 +4,7 @@ use anyhow::{Context, anyhow, bail};
 use asf_core::text::line_at;
 use toml_edit::{DocumentMut, Item, Value};
 
-use super::edit::Edit;
+use super::edit::{Edit, SIGNATURE};
 use super::predecessor;
 
 const BLOCK_START: &str = "<!-- asf:start -->";
@@ -52,14 +52,19 @@ fn toml_value(document: &DocumentMut, keys: &[String]) -> Option<String> {
 
 fn set_toml(document: &mut DocumentMut, keys: &[String], value: Option<&str>) -> anyhow::Result<()> {
     let [table, key] = keys else { bail!("a TOML edit takes a table and a key") };
-    let entries = document.entry(table).or_insert_with(toml_edit::table).as_table_like_mut();
-    let entries = entries.with_context(|| format!("`{table}` is not a table; fix or remove it"))?;
+    if value.is_none() && !document.contains_key(table) {
+        return Ok(());
+    }
+    let item = document.entry(table).or_insert_with(toml_edit::table);
+    // An inline table cannot hold a comment.
+    let comment = if item.is_table() { format!(" # {SIGNATURE}.") } else { String::new() };
+    let entries = item.as_table_like_mut().with_context(|| format!("`{table}` is not a table; fix or remove it"))?;
     match (entries.get_mut(key).and_then(Item::as_value_mut), value.map(str::parse::<Value>).transpose()?) {
         (Some(old), Some(mut new)) => {
             new.decor_mut().clone_from(old.decor());
             *old = new;
         }
-        (None, Some(new)) => _ = entries.insert(key, Item::Value(new)),
+        (None, Some(new)) => _ = entries.insert(key, Item::Value(new.decorated(" ", comment))),
         (_, None) => _ = entries.remove(key),
     }
     Ok(())

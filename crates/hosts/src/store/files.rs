@@ -1,61 +1,73 @@
 //! Replacing, locking, naming and expiring files.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
 use std::time::Duration;
 
-/// As many links in a row as Linux follows.
-const MAX_LINKS: usize = 40;
+use asf_core::atomic::Draft;
+pub use asf_core::atomic::Durability;
 
-/// What a file is to whoever would lose it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Durability {
-    /// It can be made again, so it is not synced.
-    Cache,
-    Lasting,
-    /// Lasting, and readable by its owner alone.
-    Private,
-}
-
-/// Replaces the file that `path` leads to, keeping links to it, its owner and its permissions.
-/// Readers see the old bytes or the new ones.
+/// Replaces the text file that `path` leads to, keeping links to it, its owner and its permissions.
 pub fn replace(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<()> {
-    let target = link_target(path);
-    let folder = target.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    let old = fs::metadata(&target).ok();
-    if old.as_ref().is_some_and(has_hard_links) {
-        // A rename would part the file from its other names.
-        let mut file = File::options().write(true).open(&target)?;
-        file.write_all(bytes)?;
-        return file.set_len(bytes.len() as u64).and_then(|()| file.sync_data());
-    }
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    if durability != Durability::Private && old.is_none() {
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
-    let mut file = builder.prefix(".asf-").tempfile_in(folder)?;
-    file.write_all(bytes)?;
-    if let Some(old) = old {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            _ = fchown(file.as_file(), Some(old.uid()), Some(old.gid()));
-        }
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    if durability != Durability::Cache {
-        file.as_file().sync_data()?;
-    }
-    file.persist(&target).map(drop).map_err(|error| error.error)
+    Staged::new(path, bytes, durability)?.commit()
 }
 
-/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
-fn link_target(path: &Path) -> PathBuf {
-    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
+/// A text file's next contents, with the space for them secured. Dropping this leaves the file as it was.
+pub enum Staged<'a> {
+    Beside(Draft),
+    /// A rename would part a file with hard links from its other names.
+    InPlace(Overwrite<'a>),
+}
+
+impl<'a> Staged<'a> {
+    pub fn new(path: &Path, bytes: &'a [u8], durability: Durability) -> io::Result<Self> {
+        if durability != Durability::Cache && fs::metadata(path).is_ok_and(|old| has_hard_links(&old)) {
+            return Overwrite::new(path, bytes).map(Self::InPlace);
+        }
+        Draft::new(path, durability, |file| file.write_all(bytes)).map(Self::Beside)
+    }
+
+    pub fn commit(self) -> io::Result<()> {
+        match self {
+            Self::Beside(draft) => draft.commit(),
+            Self::InPlace(overwrite) => overwrite.commit(),
+        }
+    }
+}
+
+/// The shorter of the old and the new contents is padded with line breaks, so the file is valid after every step.
+pub struct Overwrite<'a> {
+    file: File,
+    bytes: &'a [u8],
+    /// The length of the file without padding.
+    length: usize,
+}
+
+impl<'a> Overwrite<'a> {
+    fn new(path: &Path, bytes: &'a [u8]) -> io::Result<Self> {
+        let mut file = File::options().write(true).open(path)?;
+        let length = file.seek(SeekFrom::End(0))?.try_into().map_err(io::Error::other)?;
+        let mut overwrite = Self { file, bytes, length };
+        overwrite.file.write_all(&vec![b'\n'; bytes.len().saturating_sub(length)])?;
+        overwrite.file.sync_data()?;
+        Ok(overwrite)
+    }
+
+    fn commit(mut self) -> io::Result<()> {
+        let mut padded = self.bytes.to_vec();
+        padded.resize(self.length.max(self.bytes.len()), b'\n');
+        self.file.rewind()?;
+        self.file.write_all(&padded)?;
+        self.length = self.bytes.len();
+        self.file.sync_data()
+    }
+}
+
+impl Drop for Overwrite<'_> {
+    fn drop(&mut self) {
+        _ = self.file.set_len(self.length as u64);
+    }
 }
 
 #[cfg(unix)]

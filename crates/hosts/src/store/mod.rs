@@ -14,7 +14,7 @@ mod view;
 
 pub use config::{Config, ConfiguredSource, Settings, packages_dir};
 pub use conversation::{Conversation, Mark};
-pub use files::{Durability, lock, remove_older, replace, stable_hash};
+pub use files::{Durability, Staged, lock, remove_older, replace, stable_hash};
 pub use location::{cache_dir, default_index_dir, expand_tilde, up_to_repository};
 pub use problem::Problem;
 pub use recipe::{Clash, Recipe};
