@@ -65,6 +65,21 @@ fn yes_installs_everywhere_and_uninstall_undoes_every_host_and_project() {
 }
 
 #[test]
+fn on_gemini_the_chosen_skills_stay_with_the_host_and_a_modest_listing_is_left_alone() {
+    let user = user();
+    user.write(".asf/config.toml", "pin = ['s99']");
+    let install = user.ok(&["install", "gemini"]).prints("without asf  120 of 120 skills described");
+    install.prints("with asf     the same").prints("With --yes");
+    assert!(!user.ok(&["install", "gemini", "--yes"]).stdout.contains("the same"));
+    let hidden = crate::ownership::disabled(&user.read(".gemini/settings.json"));
+    assert!((80..115).contains(&hidden.len()) && !hidden.contains(&"s99".to_owned()), "{hidden:?}");
+
+    (40..120).for_each(|number| fs::remove_dir_all(user.path(&format!(".gemini/skills/s{number}"))).unwrap());
+    user.ok(&["install", "gemini", "--yes"]).prints("with asf     the same");
+    assert!(!hides(&user));
+}
+
+#[test]
 fn an_earlier_install_keeps_its_options_and_one_hosts_failure_spares_the_others() {
     let user = user();
     user.ok(&["install", "gemini", "--listing", "full", "--gateway"]);

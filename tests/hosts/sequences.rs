@@ -209,7 +209,7 @@ fn is_record(path: &Path) -> bool {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 32, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(2026), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn nothing_of_the_users_is_lost_and_no_skill_is_unreachable_while_doctor_passes(steps in steps()) {

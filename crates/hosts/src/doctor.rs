@@ -228,6 +228,10 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
     } else if executable().is_ok_and(|running| !is_same_file(&running, &record.executable)) {
         checks.push(Check::warning(format!("the hook runs {installed}, which is not this executable"), &again));
     }
+    if record.is_from_first_release() {
+        let message = "an earlier asf made this install; it works, but a new one adds hooks and survives being copied";
+        checks.push(Check::warning(message, &again));
+    }
     if record.shell.is_some_and(|shell| shell != host.shell()) {
         checks.push(Check::problem(
             format!("the hook was written for another shell than {} uses here", host.title()),

@@ -7,9 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Claude, skills};
 use crate::doctor::Check;
-use crate::install::{
-    Edit, FEW_SKILLS, Flag, Installer, Leftovers, Listing, Options, Plan, Record, Setup, Shell, on_path,
-};
+use crate::install::{Edit, Flag, Installer, Leftovers, Listing, Options, Plan, Record, Setup, Shell, on_path};
 use crate::places::Places;
 
 const MANIFEST: &str = template!("claude/plugin.json");
@@ -17,9 +15,6 @@ const HOOKS: &str = template!("claude/hooks.json");
 const MODULE: &str = template!("claude/listing.js");
 const SEARCH_SKILL: &str = template!("claude/search/SKILL.md");
 const SETTINGS: &str = template!("claude/settings.json");
-
-/// What the host's own cap on its listing leaves for the user's skills, with the largest context window.
-const LISTING_BUDGET: usize = 24_000;
 
 const IN_SETTINGS: Flag = Flag {
     name: "settings",
@@ -123,19 +118,6 @@ fn plan_plugin(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
     plan.edit(plugin.join("hooks/hooks.json"), [Edit::file(format!("{hooks:#}\n"))]);
     plan.edit(plugin.join("skills/search/SKILL.md"), [Edit::file(setup.fill(SEARCH_SKILL))]);
     plan.edit(plugin.join(".claude-plugin/plugin.json"), [Edit::file(setup.fill(MANIFEST))]);
-    let listed = setup.routing.host_skills().count();
-    let dropped = if listing == Listing::None { "entries" } else { "descriptions" };
-    plan.note(match listing {
-        Listing::Full => "The listing is untouched, so requests are no smaller.".to_owned(),
-        Listing::Auto if listed <= FEW_SKILLS => {
-            format!("The listing is untouched until you have over {FEW_SKILLS} skills.")
-        }
-        _ => {
-            let bytes: usize = setup.routing.host_skills().map(|skill| skill.card.description.len()).sum();
-            let kilobytes = bytes.min(LISTING_BUDGET).div_ceil(1000);
-            format!("The listing drops the {dropped} of the indexed skills ({listed}), up to {kilobytes} KB of every request.")
-        }
-    });
     Ok(())
 }
 
@@ -155,9 +137,12 @@ fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
         Listing::Names => {
             plan.edit(file, [Edit::set(&["env", "SLASH_COMMAND_TOOL_CHAR_BUDGET"], &"1".into())]);
             plan.hides_skills();
-            plan.note("The listing keeps names alone, also for commands, which asf does not index.");
         }
-        Listing::Auto | Listing::Full => plan.note("The listing is untouched; `--listing names` trims it."),
+        Listing::Auto => {
+            plan.keeps_listing();
+            plan.note("Only the plugin can choose the listing. Without it, `--listing names` trims it.");
+        }
+        Listing::Full => {}
     }
     Ok(())
 }

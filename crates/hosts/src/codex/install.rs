@@ -55,9 +55,12 @@ impl Installer for Codex {
                 plan.note("The listing is gone from every request; `$name` still works.");
             }
             Listing::None => {
-                plan.note("The listing stays until Codex, found on the PATH, reports that trust. Then run this again.")
+                plan.keeps_listing();
+                plan.note("The listing stays until Codex, found on the PATH, reports that trust. Then run this again.");
             }
-            _ => plan.note("The listing is untouched, as Codex lists names alone. asf adds the descriptions that fit."),
+            // It lists names alone already.
+            Listing::Names => plan.keeps_listing(),
+            Listing::Auto | Listing::Full => {}
         }
         Ok(())
     }

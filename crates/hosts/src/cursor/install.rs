@@ -25,6 +25,7 @@ impl Installer for Cursor {
             "Cursor support is experimental: it follows Cursor's documentation and has not been run against Cursor.",
         );
         if matches!(setup.options.listing, Listing::Names | Listing::None) {
+            plan.keeps_listing();
             plan.note("Cursor has no way to trim its listing, so that is untouched.");
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! Takes skills out of Gemini CLI's listing through `skills.disabled`, and tells the model what is left out.
+//! Takes skills out of Gemini CLI's listing through `skills.disabled`, and tells asf's names there from the user's.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,8 @@ use serde_json::Value;
 use super::{Gemini, install, settings};
 use crate::doctor::Check;
 use crate::install::marks::{Marks, Owner, Recorded, owners};
-use crate::install::{Edit, FEW_SKILLS, Listing, Plan, Record, Setup, lock, prepare_amended};
+use crate::install::{Edit, Listing, Plan, Record, Setup, lock, prepare_amended};
+use crate::listing::forecast;
 use crate::lookup::{read_json, strings};
 use crate::store::Routing;
 use crate::sync::project_indexes;
@@ -28,48 +29,49 @@ pub fn plan(setup: &Setup<'_>, plan: &mut Plan, settings: PathBuf) {
     if setup.is_removal {
         return;
     }
-    let Routing { view, router } = setup.routing;
-    // The list holds in every project, and names are matched in any letter case.
-    let cache = setup.places.cache(&Gemini, setup.dir);
-    let projects = project_indexes(&cache);
-    let spared: HashSet<String> = projects
-        .chain(router.layers().take(view.has_project_index.into()).cloned())
-        .flat_map(|index| names(&index))
-        .collect();
-    let is_hidden = |id: &str| !spared.contains(&id.to_lowercase()) && !setup.routing.is_muted(id);
-    let (hidden, bytes): (Vec<&str>, Vec<usize>) = setup
-        .routing
-        .host_skills()
-        .filter(|skill| is_hidden(skill.id))
-        .map(|skill| (skill.id, skill.card.description.len() + skill.card.path.len()))
-        .unzip();
-    let kilobytes = bytes.iter().sum::<usize>().div_ceil(1000);
+    let mode = setup.options.listing;
+    let forecast = forecast(&Gemini, setup.places, setup.routing, mode);
+    let hidden = names_to_hide(setup, &forecast.kept);
+    if forecast.is_untouched || hidden.is_empty() {
+        return plan.keeps_listing();
+    }
+    let saved = forecast.before.chars.saturating_sub(forecast.after.chars).div_ceil(1000);
     let question = format!(
-        "Hide {} skills from Gemini CLI's listing, about {kilobytes} KB of every request? asf then hands the model \
-         those that fit, without Gemini CLI's consent dialog for each.",
+        "Hide {} skills from Gemini CLI's listing, to save about {saved} KB in every request? asf then hands the model \
+         those that fit, without Gemini CLI's consent dialog.",
         hidden.len()
     );
     let agreed_before = has_unrecorded_marks || plan.previous().is_some_and(|record| record.hides_skills);
-    let hides = match setup.options.listing {
-        Listing::Auto if install::runs_in_container(setup.places) => false,
-        Listing::Auto => hidden.len() > FEW_SKILLS && (agreed_before || (setup.confirm)(&question)),
-        Listing::Full => false,
-        Listing::Names | Listing::None => !hidden.is_empty(),
-    };
-    if !hides && kilobytes == 0 {
-        return plan.note("The listing is small, and untouched.");
-    } else if !hides {
-        return plan.note(format!(
-            "The listing is untouched; `--listing names` would take about {kilobytes} KB out of every request."
+    if mode == Listing::Auto && install::runs_in_container(setup.places) {
+        plan.keeps_listing();
+        plan.note("No skill is hidden, since asf cannot run in Gemini CLI's container to offer it.");
+    } else if mode == Listing::Auto && !agreed_before && !(setup.confirm)(&question) {
+        plan.keeps_listing();
+        plan.note(format!(
+            "With --yes, asf would hide {} skills and save about {saved} KB in every request.",
+            hidden.len()
         ));
+    } else {
+        plan.note(format!(
+            "Skills hidden from Gemini CLI: {}. They load without its consent dialog. Skills that you add stay listed \
+             until you run this again.",
+            hidden.len()
+        ));
+        plan.edit(settings, [Edit::add_marked(&DISABLED, hidden)]);
+        plan.hides_skills();
     }
-    plan.note(format!(
-        "Skills taken out of the listing: {}, about {kilobytes} KB of every request. They now load without Gemini CLI's \
-         consent dialog. Skills that you add stay listed until you run this again.",
-        hidden.len()
-    ));
-    plan.edit(settings, [Edit::add_marked(&DISABLED, hidden.into_iter().map(str::to_owned).collect())]);
-    plan.hides_skills();
+}
+
+/// The list holds in every project, and the host matches names in any letter case. So a name that a skill has in any
+/// known project is left out.
+fn names_to_hide(setup: &Setup<'_>, kept: &[String]) -> Vec<String> {
+    let Routing { view, router } = setup.routing;
+    let cache = setup.places.cache(&Gemini, setup.dir);
+    let projects = project_indexes(&cache).chain(router.layers().take(view.has_project_index.into()).cloned());
+    let spared: HashSet<String> =
+        projects.flat_map(|index| names(&index)).chain(kept.iter().map(|id| id.to_lowercase())).collect();
+    let ids = setup.routing.host_skills().map(|skill| skill.id);
+    ids.filter(|id| !spared.contains(&id.to_lowercase()) && !setup.routing.is_muted(id)).map(str::to_owned).collect()
 }
 
 /// The names that asf, and not the user, has taken out of the listing in `places`.

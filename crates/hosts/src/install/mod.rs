@@ -35,9 +35,6 @@ use super::lookup::entries;
 use super::{Host, Places};
 use crate::store::{self, Kind, Routing};
 
-/// Up to this many skills, `auto` leaves the listing alone.
-pub const FEW_SKILLS: usize = 30;
-
 /// What `asf install`, `asf uninstall` and `asf doctor` need of a host.
 pub trait Installer {
     /// Adds what installing takes to `plan`, hooks before anything that relies on them.

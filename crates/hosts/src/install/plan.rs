@@ -10,7 +10,8 @@ use asf_core::route::Router;
 use super::edit::{Contents, Edit, SIGNATURE, apply, holds};
 use super::record::{FileRecord, Record};
 use super::transaction::{Change, Prepared, missing_folders, read};
-use super::{Options, Setup, json};
+use super::{Listing, Options, Setup, json};
+use crate::listing::forecast;
 use crate::store::{Routing, View};
 use crate::{Host, Places};
 
@@ -24,6 +25,8 @@ pub struct Plan {
     reclaimed: Vec<(PathBuf, Vec<Edit>)>,
     places: Places,
     allows_comments: bool,
+    /// What the install really does to the listing.
+    listing: Listing,
     notes: Vec<String>,
 }
 
@@ -31,6 +34,7 @@ pub struct Plan {
 pub fn prepare_install(setup: &Setup<'_>) -> anyhow::Result<Prepared> {
     let mut plan = Plan::new(setup.host, setup.places, Record::new(setup))?;
     setup.host.plan(setup, &mut plan)?;
+    plan.notes.insert(0, forecast(setup.host, setup.places, setup.routing, plan.listing).to_string());
     plan.prepare()
 }
 
@@ -80,6 +84,7 @@ impl Plan {
         Ok(Self {
             record_text: read(&new.path)?,
             old: Record::load(places, new.options.project.as_deref())?,
+            listing: new.options.listing,
             new,
             wanted: Vec::new(),
             reclaimed: Vec::new(),
@@ -106,6 +111,11 @@ impl Plan {
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
+    }
+
+    /// Says that the host's listing stays whole, although the options ask for less.
+    pub fn keeps_listing(&mut self) {
+        self.listing = Listing::Full;
     }
 
     /// Says that the model will lack some of the host's listing even if the hook does not run.

@@ -139,6 +139,11 @@ impl Record {
         records.filter_map(|record| record.options.project).collect()
     }
 
+    /// Whether it was read from format 1, and not replaced by an install since.
+    pub fn is_from_first_release(&self) -> bool {
+        self.shell.is_none()
+    }
+
     /// The command that was installed for the host of this name.
     pub fn hook<'a>(&'a self, host: &'a str) -> HookCommand<'a> {
         HookCommand::new(&self.executable, self.hook_executable.as_deref(), host)
