@@ -28,6 +28,7 @@ const MIN_SHARE: f32 = 0.1;
 /// Descriptions are tried as prompts from this cosine. Pairs of Chinese characters overlap more than words do.
 const MIN_COSINE: f32 = 0.6;
 const MIN_COSINE_UNSPACED: f32 = 0.8;
+const MAX_CANDIDATES: usize = 256;
 const SHARED_WORDS: usize = 6;
 /// Words of a name that say what kind of text a skill is, and nothing about its subject.
 const GENRES: &[&str] = &[
@@ -68,7 +69,7 @@ impl Rivals<'_> {
         let skills = self.corpus.skills();
         let reported: HashSet<[&str; 2]> =
             duplicates.iter().map(|pair| pair.skills.each_ref().map(String::as_str)).collect();
-        let is_news = |a: usize, b: usize| {
+        let is_unreported = |a: usize, b: usize| {
             // Namesakes are reported as `duplicate-id`.
             skills[a].manifest.name != skills[b].manifest.name
                 && !reported.contains(&[skills[a.min(b)].id(), skills[a.max(b)].id()])
@@ -79,12 +80,14 @@ impl Rivals<'_> {
             let name = words(&skills[at].manifest.name).map(|(_, word)| word);
             let prompt =
                 name.filter(|word| !GENRES.contains(&word.to_lowercase().as_str())).collect::<Vec<_>>().join(" ");
-            let is_rival = |&other: &usize| self.covers(at, other) && self.covers(other, at) && is_news(at, other);
+            let is_rival = |&other: &usize| self.covers(at, other) && self.covers(other, at) && is_unreported(at, other);
+            // Routing is the slow part, and most skills share their subject with no other.
+            self.candidates(at).find(is_rival)?;
             let rival = self.rivals(at, &prompt).find(is_rival)?;
             Some((at.min(rival), at.max(rival), prompt))
         });
         let mut pairs: Vec<(usize, usize, String)> = by_subject.collect();
-        let alike = closest_pairs(&self.summaries.vectors, MIN_COSINE, |a, b| !self.differ(a, b) && is_news(a, b));
+        let alike = closest_pairs(&self.summaries.vectors, MIN_COSINE, |a, b| !self.differ(a, b) && is_unreported(a, b));
         let by_description = alike.into_par_iter().filter_map(|(a, b, _)| {
             let competes = |at: usize, other| self.rivals(at, &skills[at].manifest.description).any(|it| it == other);
             (competes(a, b) && competes(b, a)).then(|| (a, b, skills[a].manifest.description.clone()))
@@ -96,6 +99,13 @@ impl Rivals<'_> {
             pairs.into_iter().map(|(a, b, prompt)| self.report(a, b, prompt, findings)).collect();
         collisions.sort_by(|a, b| b.similarity.total_cmp(&a.similarity));
         collisions
+    }
+
+    /// Other skills that have the rarest word of this one's subject, or its initials.
+    fn candidates(&self, at: usize) -> impl Iterator<Item = usize> {
+        let rarest = self.subject(at).map(|(text, _)| self.summaries.skills_with(text)).min_by_key(|skills| skills.len());
+        let abbreviating = initials(&self.corpus.skills()[at]).map(|initials| self.summaries.skills_with(&initials));
+        abbreviating.into_iter().chain(rarest).flatten().copied().filter(move |&other| other != at).take(MAX_CANDIDATES)
     }
 
     /// The other skills that score well on a prompt meant for the skill at `at`, best first.

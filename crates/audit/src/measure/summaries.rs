@@ -14,8 +14,8 @@ pub struct Summaries {
     pub terms: Vec<BTreeMap<String, Term>>,
     /// A vector of each description.
     pub vectors: Vec<Vector>,
-    /// How many skills have each term.
-    counts: HashMap<String, u32>,
+    /// The skills that have each term.
+    postings: HashMap<String, Vec<usize>>,
 }
 
 pub struct Term {
@@ -28,9 +28,11 @@ pub struct Term {
 impl Summaries {
     pub fn new(skills: &[Skill]) -> Self {
         let terms: Vec<BTreeMap<String, Term>> = skills.par_iter().map(summary).collect();
-        let mut counts = HashMap::default();
-        terms.iter().flat_map(BTreeMap::keys).for_each(|term| *counts.entry(term.clone()).or_default() += 1);
-        let summaries = Self { terms, vectors: Vec::new(), counts };
+        let mut postings = HashMap::<String, Vec<usize>>::default();
+        for (at, own) in terms.iter().enumerate() {
+            own.keys().for_each(|term| postings.entry(term.clone()).or_default().push(at));
+        }
+        let summaries = Self { terms, vectors: Vec::new(), postings };
         let vector = |terms: &BTreeMap<String, Term>| {
             let described = terms.iter().filter(|(_, term)| term.is_in_description);
             Vector::new(described.map(|(text, _)| (hash(text), summaries.weight(text))).collect())
@@ -38,9 +40,13 @@ impl Summaries {
         Self { vectors: summaries.terms.par_iter().map(vector).collect(), ..summaries }
     }
 
+    pub fn skills_with(&self, term: &str) -> &[usize] {
+        self.postings.get(term).map_or(&[], Vec::as_slice)
+    }
+
     /// High for a term that is rare both here and among skills in general.
     pub fn weight(&self, term: &str) -> f32 {
-        (idf(self.counts[term], self.terms.len() as u32) + rarity(background::counts(term))) / 2.0
+        (idf(self.skills_with(term).len() as u32, self.terms.len() as u32) + rarity(background::counts(term))) / 2.0
     }
 
     /// The cosine of two descriptions.
