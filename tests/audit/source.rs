@@ -192,12 +192,20 @@ class ReadFileTool(Tool, Optional):
     """Reads a file."""
     def apply(self, path: str) -> str: ...
 
+class ToolWithChecks(Tool):
+    "A base with a helper"
+    def check(self): ...
+
+class EditTool(ToolWithChecks):
+    def apply(self):
+        "Edits."
+
 class Search(BaseTool):
     name: str = "b"
     description: str = "Attributes"
     def _run(self, query): ...
 "#;
-    check("tools.py", python, &["b: Attributes", "read_file: Reads a file."]);
+    check("tools.py", python, &["b: Attributes", "edit: Edits.", "read_file: Reads a file."]);
     check(
         "a.ts",
         "class A extends StructuredTool { name = 'a'; get description() { return 'Class'; } }",
@@ -216,5 +224,6 @@ fn a_wrapped_definition_is_counted_once_and_unreadable_ones_are_named() {
     home.write("C.java", "class C { @Tool(description = \"Java\") void c() {} }").write("D.java", "class D {}");
     let (tools, not_read) = measured(&home);
     assert_eq!(tools, ["a: Wrapped"]);
+    home.asf(&["measure"]).prints("There may be tools in 2 other places").prints("C.java: it seems to define tools");
     assert_eq!(not_read.iter().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>(), ["C.java", "b.ts"]);
 }

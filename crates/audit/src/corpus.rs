@@ -13,7 +13,7 @@ use super::finding::{Finding, Rule};
 use super::text_file::TextFile;
 
 /// How far into a JSON entry or a tool's definition a word is looked for, in bytes.
-const ENTRY_REACH: usize = 8 << 10;
+const MAX_ENTRY_BYTES: usize = 8 << 10;
 
 pub struct Corpus {
     pub catalog: Catalog,
@@ -95,7 +95,7 @@ impl Subject<'_> {
         Finding { skill: Some(self.skill.id().to_owned()), ..self.file.finding(rule, span, message) }
     }
 
-    /// A finding at `words` where they follow `lead`, since a name may stand in the description too.
+    /// A finding at `words` where they follow `lead`, since a name may appear in the description too.
     pub fn finding_after(&self, rule: Rule, lead: &str, words: &str, message: &str) -> Finding {
         let lead = self.definition().find(lead).map(|at| Self { start: self.start + at, ..*self });
         match lead.and_then(|lead| lead.whole_words(words)) {
@@ -111,7 +111,7 @@ impl Subject<'_> {
 
     pub fn definition(&self) -> &str {
         let text = &self.file.text[self.file.text.floor_char_boundary(self.start)..];
-        if self.skill.format == Format::Manifest { &text[..text.floor_char_boundary(ENTRY_REACH)] } else { text }
+        if self.skill.format == Format::Manifest { &text[..text.floor_char_boundary(MAX_ENTRY_BYTES)] } else { text }
     }
 
     fn whole_words(&self, words: &str) -> Option<Range<usize>> {

@@ -5,7 +5,7 @@ use std::io::{Result, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use asf_audit::impact::{Arrow, Branch, Map};
+use asf_audit::impact::{Dependencies, DirectedEdge, TreeLine};
 use asf_core::catalog::{Origin, Relation};
 use asf_core::text::one_line;
 
@@ -40,41 +40,47 @@ type Missing<'a> = BTreeMap<usize, Vec<&'a str>>;
 
 pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let router = args.catalog.open()?;
-    let map = Map::new(&router);
+    let dependencies = Dependencies::new(&router);
     let find = |name: &String| {
-        let found = router.skill(name).and_then(|skill| map.position(skill.id()));
+        let found = router.skill(name).and_then(|skill| dependencies.position(skill.id()));
         found.with_context(|| format!("no skill is called `{name}`; `asf list` shows them all"))
     };
     let root = args.id.as_ref().map(find).transpose()?;
     let mut missing = Missing::new();
-    map.missing().for_each(|(at, name)| missing.entry(at).or_default().push(name));
+    dependencies.missing().for_each(|(at, name)| missing.entry(at).or_default().push(name));
     let sections = match root {
-        Some(root) => vec![("Prerequisites", map.prerequisites(root)), ("A change would affect", map.affected(root))],
-        None => vec![("Prerequisites", map.workflows())],
+        Some(root) => vec![
+            ("Prerequisites", dependencies.prerequisites(root)),
+            ("A change would affect", dependencies.affected(root)),
+        ],
+        None => vec![("Prerequisites", dependencies.workflows())],
     };
     if args.format == Format::Tree {
         for (number, (title, branches)) in sections.iter().enumerate() {
             let is_bare =
                 branches.len() < 2 && (number > 0 || !branches.iter().any(|it| missing.contains_key(&it.skill)));
             writeln!(out, "{}{title}{}", if number > 0 { "\n" } else { "" }, if is_bare { ": nothing" } else { "" })?;
-            tree(out, &map, if is_bare { &[] } else { branches }, &missing)?;
+            tree(out, &dependencies, if is_bare { &[] } else { branches }, &missing)?;
         }
         return Ok(ExitCode::SUCCESS);
     }
     let branches = sections.iter().flat_map(|(_, branches)| branches);
-    let arrows: BTreeSet<Arrow> = match root {
+    let arrows: BTreeSet<DirectedEdge> = match root {
         Some(_) => branches.clone().filter_map(|branch| branch.arrow).collect(),
-        None => map.arrows().into_iter().collect(),
+        None => dependencies.arrows().into_iter().collect(),
     };
-    let nodes: BTreeSet<usize> =
-        if root.is_some() { branches.map(|branch| branch.skill).collect() } else { (0..map.skills.len()).collect() };
+    let nodes: BTreeSet<usize> = if root.is_some() {
+        branches.map(|branch| branch.skill).collect()
+    } else {
+        (0..dependencies.skills.len()).collect()
+    };
     missing.retain(|at, _| nodes.contains(at));
-    let drawing = Drawing::new(&map, &nodes, &arrows, &missing);
+    let drawing = Drawing::new(&dependencies, &nodes, &arrows, &missing);
     if args.format == Format::Dot { drawing.dot(out) } else { drawing.mermaid(out) }?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn tree(out: &mut impl Write, map: &Map, branches: &[Branch], missing: &Missing<'_>) -> Result<()> {
+fn tree(out: &mut impl Write, dependencies: &Dependencies, branches: &[TreeLine], missing: &Missing<'_>) -> Result<()> {
     let mut rails: Vec<&str> = Vec::new();
     for (number, branch) in branches.iter().enumerate() {
         rails.truncate(branch.depth.saturating_sub(1));
@@ -84,7 +90,7 @@ fn tree(out: &mut impl Write, map: &Map, branches: &[Branch], missing: &Missing<
         notes.extend(branch.is_repeat.then(|| "see above".to_owned()));
         notes.extend(missing.get(&branch.skill).map(|names| format!("missing: {}", names.join(", "))));
         let notes = if notes.is_empty() { String::new() } else { format!("  ({})", notes.join("; ")) };
-        let id = map.skills[branch.skill].id();
+        let id = dependencies.skills[branch.skill].id();
         if branch.depth == 0 {
             writeln!(out, "{}{id}{notes}", if number > 0 { "\n" } else { "" })?;
         } else {
@@ -96,7 +102,7 @@ fn tree(out: &mut impl Write, map: &Map, branches: &[Branch], missing: &Missing<
 }
 
 /// How a skill hangs on its parent in a tree. Being a prerequisite is what the heading says.
-fn note(arrow: Arrow, skill: usize) -> Option<&'static str> {
+fn note(arrow: DirectedEdge, skill: usize) -> Option<&'static str> {
     Some(match (arrow.edge.relation, arrow.edge.origin) {
         (Relation::DependsOn, _) if arrow.to == skill => return None,
         (Relation::DependsOn, _) => "depends on it",
@@ -109,7 +115,7 @@ fn note(arrow: Arrow, skill: usize) -> Option<&'static str> {
     })
 }
 
-/// Nodes go by number, so that skill text only ever stands in a label.
+/// Nodes go by number, so that skill text appears only in a label.
 struct Drawing {
     labels: Vec<String>,
     /// From, to, label, and whether the line is solid.
@@ -117,9 +123,14 @@ struct Drawing {
 }
 
 impl Drawing {
-    fn new(map: &Map, nodes: &BTreeSet<usize>, arrows: &BTreeSet<Arrow>, missing: &Missing<'_>) -> Self {
+    fn new(
+        dependencies: &Dependencies,
+        nodes: &BTreeSet<usize>,
+        arrows: &BTreeSet<DirectedEdge>,
+        missing: &Missing<'_>,
+    ) -> Self {
         let numbers: BTreeMap<usize, usize> = nodes.iter().copied().zip(0..).collect();
-        let line = |arrow: &Arrow| {
+        let line = |arrow: &DirectedEdge| {
             let label = match arrow.edge.relation {
                 Relation::DependsOn => "depends on",
                 Relation::ConflictsWith => "conflicts with",
@@ -129,7 +140,7 @@ impl Drawing {
             };
             (numbers[&arrow.from], numbers[&arrow.to], label, arrow.edge.relation == Relation::DependsOn)
         };
-        let labels = nodes.iter().map(|&at| one_line(map.skills[at].id())).collect();
+        let labels = nodes.iter().map(|&at| one_line(dependencies.skills[at].id())).collect();
         let mut drawing = Self { labels, lines: arrows.iter().map(line).collect() };
         for (at, name) in missing.iter().flat_map(|(at, names)| names.iter().map(move |name| (at, name))) {
             drawing.lines.push((numbers[at], drawing.labels.len(), "depends on", true));

@@ -18,8 +18,8 @@ pub fn write(out: &mut impl Write, measurement: &Measurement) -> Result<()> {
     let found: Vec<String> = kinds.iter().map(|(kind, &number)| count(number, kind)).collect();
     writeln!(out, "{}: {}", one_line(&measurement.path), found.join(", "))?;
     if !measurement.not_read.is_empty() {
-        let places = count(measurement.not_read.len(), "more place");
-        writeln!(out, "Tools in {places} could not be counted; see \"Not counted\" below.")?;
+        let places = count(measurement.not_read.len(), "other place");
+        writeln!(out, "There may be tools in {places}; see \"Not counted\" below.")?;
     }
     cost(out, &measurement.cost)?;
     findings(out, measurement)?;

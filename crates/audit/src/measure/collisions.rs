@@ -80,14 +80,16 @@ impl Rivals<'_> {
             let name = words(&skills[at].manifest.name).map(|(_, word)| word);
             let prompt =
                 name.filter(|word| !GENRES.contains(&word.to_lowercase().as_str())).collect::<Vec<_>>().join(" ");
-            let is_rival = |&other: &usize| self.covers(at, other) && self.covers(other, at) && is_unreported(at, other);
+            let is_rival =
+                |&other: &usize| self.covers(at, other) && self.covers(other, at) && is_unreported(at, other);
             // Routing is the slow part, and most skills share their subject with no other.
             self.candidates(at).find(is_rival)?;
             let rival = self.rivals(at, &prompt).find(is_rival)?;
             Some((at.min(rival), at.max(rival), prompt))
         });
         let mut pairs: Vec<(usize, usize, String)> = by_subject.collect();
-        let alike = closest_pairs(&self.summaries.vectors, MIN_COSINE, |a, b| !self.differ(a, b) && is_unreported(a, b));
+        let alike =
+            closest_pairs(&self.summaries.vectors, MIN_COSINE, |a, b| !self.differ(a, b) && is_unreported(a, b));
         let by_description = alike.into_par_iter().filter_map(|(a, b, _)| {
             let competes = |at: usize, other| self.rivals(at, &skills[at].manifest.description).any(|it| it == other);
             (competes(a, b) && competes(b, a)).then(|| (a, b, skills[a].manifest.description.clone()))
@@ -103,7 +105,8 @@ impl Rivals<'_> {
 
     /// Other skills that have the rarest word of this one's subject, or its initials.
     fn candidates(&self, at: usize) -> impl Iterator<Item = usize> {
-        let rarest = self.subject(at).map(|(text, _)| self.summaries.skills_with(text)).min_by_key(|skills| skills.len());
+        let rarest =
+            self.subject(at).map(|(text, _)| self.summaries.skills_with(text)).min_by_key(|skills| skills.len());
         let abbreviating = initials(&self.corpus.skills()[at]).map(|initials| self.summaries.skills_with(&initials));
         abbreviating.into_iter().chain(rarest).flatten().copied().filter(move |&other| other != at).take(MAX_CANDIDATES)
     }

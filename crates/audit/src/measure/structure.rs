@@ -15,7 +15,7 @@ use super::cost::listed_tokens;
 use super::rounded;
 use super::summaries::Summaries;
 use crate::corpus::Corpus;
-use crate::impact::reach;
+use crate::impact::breadth_first;
 use crate::validate::dangling;
 
 const HUBS: usize = 10;
@@ -201,7 +201,7 @@ fn workflows(corpus: &Corpus) -> Vec<Workflow> {
     let tokens: Vec<usize> =
         skills.par_iter().map(|skill| listed_tokens(skill) + estimate_tokens(&skill.body)).collect();
     let workflow = |at: usize| {
-        let mut walk = reach(at, |step| corpus.prerequisites(step).take(MAX_PREREQUISITES + 1));
+        let mut walk = breadth_first(at, |step| corpus.prerequisites(step).take(MAX_PREREQUISITES + 1));
         let needed: Vec<usize> = walk.by_ref().take(MAX_PREREQUISITES).collect();
         (!needed.is_empty()).then(|| Workflow {
             id: skills[at].id().to_owned(),

@@ -12,7 +12,8 @@ const RUN_METHODS: &[&str] = &["apply", "run", "arun", "execute", "forward", "ca
 pub fn class<'a>(syntax: &Syntax<'a>, class: Node<'a>) -> Option<Definition> {
     let class_name = syntax.written(field(class, &["name", "type"])?);
     let is_base = class_name.starts_with("Base") || class_name.starts_with("Abstract");
-    if is_base || !bases(syntax, class).any(|base| base.ends_with("Tool")) {
+    let makes_a_tool = |base: &str| base.ends_with("Tool") || base.contains("Tool") && class_name.ends_with("Tool");
+    if is_base || !bases(syntax, class).any(makes_a_tool) {
         return None;
     }
     let body = field(class, &["body"])?;
@@ -20,7 +21,7 @@ pub fn class<'a>(syntax: &Syntax<'a>, class: Node<'a>) -> Option<Definition> {
     let values = Fields(members.iter().filter_map(|&member| value(syntax, member)).collect());
     let mut definition = Definition::at(class, Name::Computed);
     if class.kind() == "class_definition" {
-        let method = run_method(syntax, &members);
+        let method = run_method(syntax, class_name, &members);
         if method.is_none() && values.get(&["name"]).is_none() {
             return None;
         }
@@ -62,14 +63,16 @@ fn value<'a>(syntax: &Syntax<'a>, member: Node<'a>) -> Option<(String, Node<'a>)
     Some((name.to_owned(), field(member, &["value", "right"]).or_else(result)?))
 }
 
-/// A method with a usual name, else the only public one if the class has a docstring of its own.
-fn run_method<'a>(syntax: &Syntax<'a>, members: &[Node<'a>]) -> Option<Node<'a>> {
+/// A method with a usual name, else the only public one of a documented class that is named `…Tool`.
+fn run_method<'a>(syntax: &Syntax<'a>, class_name: &str, members: &[Node<'a>]) -> Option<Node<'a>> {
     let name = |method: Node<'a>| field(method, &["name"]).map_or("", |name| syntax.written(name));
     let methods = || members.iter().copied().filter(|member| member.kind() == "function_definition");
     let public: Vec<Node<'a>> = methods().filter(|&method| !name(method).starts_with('_')).collect();
     let has_docstring = members.first().is_some_and(|first| first.kind() == "string");
     let usual = methods().find(|&method| RUN_METHODS.contains(&name(method).trim_matches('_')));
-    usual.or_else(|| public.first().copied().filter(|_| public.len() == 1 && has_docstring))
+    usual.or_else(|| {
+        public.first().copied().filter(|_| public.len() == 1 && has_docstring && class_name.ends_with("Tool"))
+    })
 }
 
 fn snake_case(name: &str) -> String {

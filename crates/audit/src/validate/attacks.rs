@@ -29,7 +29,7 @@ pub const RULES: &[Rule] = &[HIDDEN, OVERRIDE, PIPED];
 /// How far above an attack a heading or an introduction may call it an example, in bytes.
 const INTRODUCTION_BYTES: usize = 1000;
 
-/// Controls, direction overrides, tag characters (but for a flag's), runs of invisible ones, and one inside a word.
+/// Controls, direction overrides, tag characters (except a flag's), runs of invisible ones, and one inside a word.
 static UNSEEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x)(?<flag>\x{1F3F4}[\x{E0061}-\x{E007A}]{4,6}\x{E007F})

@@ -13,7 +13,7 @@ use super::specification::differ_by_one;
 use super::versions::unmet_version;
 use crate::corpus::{Corpus, Subject};
 use crate::finding::{Aspect, Finding, MAX_FINDINGS, Rule, listed};
-use crate::impact::reach;
+use crate::impact::breadth_first;
 
 const MISSING: Rule = Rule::error(
     "missing-prerequisite",
@@ -150,7 +150,7 @@ impl<'a> Chains<'a> {
         if inputs.is_empty() {
             return Vec::new();
         }
-        let upstream: Vec<usize> = reach(subject.at, |at| self.steps_before(at)).take(MAX_UPSTREAM).collect();
+        let upstream: Vec<usize> = breadth_first(subject.at, |at| self.steps_before(at)).take(MAX_UPSTREAM).collect();
         if upstream.is_empty() || upstream.len() == MAX_UPSTREAM || self.is_chain_broken(subject.at) {
             return Vec::new();
         }

@@ -92,7 +92,7 @@ pub fn check(subject: Subject<'_>) -> Option<Finding> {
         Format::Manifest if description.is_empty() => {
             return Some(subject.finding(NO_DESCRIPTION, skill.id(), &format!("`{}` has no description", skill.id())));
         }
-        // The reader has reported that the opening text stands in.
+        // The reader has reported that the opening text is used instead.
         Format::Folder if !has_description(subject) => return None,
         Format::Manifest | Format::Folder => {}
     }

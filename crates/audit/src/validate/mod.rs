@@ -84,7 +84,6 @@ pub fn rule_names() -> BTreeSet<&'static str> {
         descriptions::RULES,
         files::RULES,
         reading::RULES,
-        reading::READER_RULES,
         schema::RULES,
         specification::RULES,
         &[plugins::INVALID_PLUGIN, safety::UNCHECKED],
@@ -96,7 +95,7 @@ pub fn rule_names() -> BTreeSet<&'static str> {
 pub fn check(corpus: &Corpus, plugins: &BTreeSet<PathBuf>) -> Vec<Finding> {
     let resolver = Resolver::new(corpus.skills());
     let chains = chains::Chains::new(corpus, &resolver);
-    let of_each = corpus.subjects().filter(|subject| subject.skill.source != NEIGHBOUR).flat_map_iter(|subject| {
+    let per_skill = corpus.subjects().filter(|subject| subject.skill.source != NEIGHBOUR).flat_map_iter(|subject| {
         let mut findings = chains.check(subject);
         findings.extend(descriptions::check(subject));
         if subject.skill.format == Format::Folder {
@@ -107,13 +106,13 @@ pub fn check(corpus: &Corpus, plugins: &BTreeSet<PathBuf>) -> Vec<Finding> {
         findings.extend(safety::check(subject));
         findings
     });
-    let mut findings: Vec<Finding> = of_each.collect();
+    let mut findings: Vec<Finding> = per_skill.collect();
     findings.extend(reading::check(corpus));
     findings.extend(schema::check_manifests(corpus));
     findings.extend(chains.cycles());
     // A command that a host loads is a skill here, and has been checked as one.
-    let of_plugins = plugins.iter().flat_map(|plugin| plugins::check(plugin));
-    findings.extend(of_plugins.filter(|finding| corpus.file(finding.path.as_ref()).is_none()));
+    let per_plugin = plugins.iter().flat_map(|plugin| plugins::check(plugin));
+    findings.extend(per_plugin.filter(|finding| corpus.file(finding.path.as_ref()).is_none()));
     findings
 }
 

@@ -21,7 +21,7 @@ const SETTINGS: &[&str] = &[".mcp.json", "mcp.json", "hooks/hooks.json"];
 /// What a host runs, or shows to its model.
 const CONTENT: &[&str] = &["agents", "bin", "commands", "hooks", "rules", "scripts"];
 
-/// The folder of each plugin that a scan met.
+/// The folder of each plugin that a scan found.
 pub fn scanned(report: &Report) -> BTreeSet<PathBuf> {
     let is_marker = |path: &&Path| PLUGIN_MARKERS.iter().any(|marker| path.ends_with(marker));
     let markers = report.skipped.iter().filter_map(|skipped| skipped.path.ancestors().take(2).find(is_marker));

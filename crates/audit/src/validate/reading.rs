@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use asf_core::catalog::{Format, Report, Skip, examples};
+use asf_core::catalog::{FlawKind, Format, Report, Skip, examples};
 use asf_core::text::one_line;
 use foldhash::HashMap;
 use regex::Regex;
@@ -17,21 +17,28 @@ use crate::text_file::{TextFile, pattern};
 const UNREADABLE: Rule = Rule::error("unreadable", Aspect::Executability, "make it a readable text file, or remove it");
 const INVALID_FILE: Rule = Rule::error("invalid-file", Aspect::Executability, "fix the file, or remove it");
 const INVALID_EXAMPLES: Rule = Rule::warning("invalid-examples", Aspect::Maintainability, "fix or remove the file");
-/// For a warning of the readers that has no rule here.
-const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "fix the file");
-pub const RULES: &[Rule] = &[UNREADABLE, INVALID_FILE, INVALID_EXAMPLES, RECOVERED];
-
-/// The readers' messages carry their own remedies.
-pub const READER_RULES: &[Rule] = &[
-    Rule::error("no-frontmatter", Aspect::Completeness, ""),
-    Rule::warning("invalid-yaml", Aspect::Executability, ""),
-    Rule::warning("unclosed-frontmatter", Aspect::Executability, ""),
-    Rule::warning("cut-at-hash", Aspect::Completeness, ""),
-    Rule::warning("unknown-encoding", Aspect::Completeness, ""),
-    Rule::warning("duplicate-id", Aspect::Maintainability, ""),
-    NO_DESCRIPTION,
+/// A warning's message carries its own remedy, so the rules below have no help.
+const NO_FRONTMATTER: Rule = Rule::error("no-frontmatter", Aspect::Completeness, "");
+const INVALID_YAML: Rule = Rule::warning("invalid-yaml", Aspect::Executability, "");
+const UNCLOSED: Rule = Rule::warning("unclosed-frontmatter", Aspect::Executability, "");
+const CUT_AT_HASH: Rule = Rule::warning("cut-at-hash", Aspect::Completeness, "");
+const UNKNOWN_ENCODING: Rule = Rule::warning("unknown-encoding", Aspect::Completeness, "");
+const DUPLICATE_ID: Rule = Rule::warning("duplicate-id", Aspect::Maintainability, "");
+const RECOVERED: Rule = Rule::warning("recovered", Aspect::Maintainability, "");
+pub const RULES: &[Rule] = &[
+    UNREADABLE,
+    INVALID_FILE,
+    INVALID_EXAMPLES,
+    NO_FRONTMATTER,
+    INVALID_YAML,
+    UNCLOSED,
+    CUT_AT_HASH,
+    UNKNOWN_ENCODING,
+    DUPLICATE_ID,
+    RECOVERED,
 ];
 
+/// JSON parsers give the line of an error only in its message.
 static LINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bline ([0-9]+)"));
 
 pub fn check(corpus: &Corpus) -> Vec<Finding> {
@@ -46,18 +53,19 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
         };
         Some((rule, skipped))
     });
-    let mut of_examples = Report::default();
+    let mut example_files = Report::default();
     let checked = corpus.skills().iter().filter(|skill| skill.source != NEIGHBOUR);
-    checked.for_each(|skill| _ = examples::read_reporting(skill, &mut of_examples));
-    let skipped =
-        skipped.chain(of_examples.skipped.iter().map(|skipped| (INVALID_EXAMPLES, skipped))).map(|(rule, skipped)| {
+    checked.for_each(|skill| _ = examples::read_reporting(skill, &mut example_files));
+    let skipped = skipped.chain(example_files.skipped.iter().map(|skipped| (INVALID_EXAMPLES, skipped))).map(
+        |(rule, skipped)| {
             let line = LINE.captures(&skipped.detail).and_then(|found| found[1].parse().ok());
             (rule, &skipped.path, line, &skipped.detail)
-        });
-    let warnings = report.warnings.iter().map(|warning| {
-        let rule = READER_RULES.iter().find(|rule| rule.name == warning.rule).unwrap_or(&RECOVERED);
-        (*rule, &warning.path, Some(warning.line), &warning.message)
-    });
+        },
+    );
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| (rule_for(warning.rule), &warning.path, Some(warning.line), &warning.message));
     let mut others = HashMap::default();
     let findings = skipped.chain(warnings).map(|(rule, path, line, text)| {
         let file = corpus.file(path).unwrap_or_else(|| others.entry(path).or_insert_with(|| TextFile::read(path)));
@@ -69,4 +77,17 @@ pub fn check(corpus: &Corpus) -> Vec<Finding> {
         }
     });
     findings.collect()
+}
+
+fn rule_for(flaw: FlawKind) -> Rule {
+    match flaw {
+        FlawKind::CutAtHash => CUT_AT_HASH,
+        FlawKind::DuplicateId => DUPLICATE_ID,
+        FlawKind::InvalidYaml => INVALID_YAML,
+        FlawKind::NoDescription => NO_DESCRIPTION,
+        FlawKind::NoFrontmatter => NO_FRONTMATTER,
+        FlawKind::UnclosedFrontmatter => UNCLOSED,
+        FlawKind::UnknownEncoding => UNKNOWN_ENCODING,
+        FlawKind::TooManyLinks | FlawKind::Other => RECOVERED,
+    }
 }

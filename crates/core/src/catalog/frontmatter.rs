@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::report::Flaw;
+use super::report::{Flaw, FlawKind};
 use crate::text::line_at;
 
 /// Larger frontmatter is not handed to the YAML parser whole.
@@ -43,7 +43,7 @@ pub fn parse(text: &str) -> Document<'_> {
     let (yaml, body) = fenced.unwrap_or_else(|| {
         let message =
             "the frontmatter is never closed, so it was read up to the first blank line; add a `---` line".to_owned();
-        flaws.push(Flaw { line: first_line - 1, rule: "unclosed-frontmatter", message });
+        flaws.push(Flaw { line: first_line - 1, rule: FlawKind::UnclosedFrontmatter, message });
         rest.split_once("\n\n").unwrap_or((rest, ""))
     });
     let fields = parse_yaml(yaml, first_line, &mut flaws);
@@ -103,16 +103,16 @@ fn recover(yaml: &str, first_line: usize, depth: usize, flaws: &mut Vec<Flaw>) -
         };
         if fields.insert(entry.key.to_owned(), value).is_some() {
             let message = format!("`{}` is given twice and the last one counts; remove one", entry.key);
-            flaws.push(Flaw { line: entry.line, rule: "invalid-yaml", message });
+            flaws.push(Flaw { line: entry.line, rule: FlawKind::InvalidYaml, message });
         }
     }
     if let Some(entry) = entries.next() {
         let message = format!("over {MAX_RECOVERED_KEYS} keys, of which the later ones are left out; remove some");
-        flaws.push(Flaw { line: entry.line, rule: "invalid-yaml", message });
+        flaws.push(Flaw { line: entry.line, rule: FlawKind::InvalidYaml, message });
     }
     if flaws.len() == flaws_before && !fields.is_empty() {
         let message = "invalid YAML, read key by key; indent with spaces and give every line a key".to_owned();
-        flaws.push(Flaw { line: first_line, rule: "invalid-yaml", message });
+        flaws.push(Flaw { line: first_line, rule: FlawKind::InvalidYaml, message });
     }
     fields
 }
@@ -126,7 +126,7 @@ fn recover_value(entry: &Entry<'_>, depth: usize, flaws: &mut Vec<Flaw>) -> Valu
         return recover(block, entry.line + 1, depth + 1, flaws).into();
     }
     let message = format!("invalid YAML, so `{}` was read as plain text; put its value in quotes", entry.key);
-    flaws.push(Flaw { line: entry.line, rule: "invalid-yaml", message });
+    flaws.push(Flaw { line: entry.line, rule: FlawKind::InvalidYaml, message });
     if is_block && block.trim_start().starts_with("- ") {
         return block.lines().filter_map(|line| line.trim().strip_prefix("- ")).map(unquote).collect();
     }
@@ -145,7 +145,7 @@ fn restore_plain_text(fields: &mut Map<String, Value>, yaml: &str, first_line: u
                     written.clone_into(text);
                     let message =
                         format!("YAML cuts `{}` at the ` #`, so a host may too; put its value in quotes", entry.key);
-                    flaws.push(Flaw { line: entry.line, rule: "cut-at-hash", message });
+                    flaws.push(Flaw { line: entry.line, rule: FlawKind::CutAtHash, message });
                 }
             }
             Some(number @ Value::Number(_)) if written.parse::<f64>().is_ok() => *number = written.into(),

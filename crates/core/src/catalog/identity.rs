@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::manifest::Manifest;
-use super::report::{Flaw, Report, Skip};
+use super::report::{Flaw, FlawKind, Report, Skip};
 use super::scan::Source;
 use super::skill::{Format, Skill};
 use crate::text::one_line;
@@ -38,7 +38,7 @@ pub fn make_unique(skills: Vec<Skill>, sources: &[Source], report: &mut Report) 
             }
         };
         let message = format!("another skill has the id `{id}`, so this one is `{}`; rename one to choose", skill.id());
-        report.warn(&skill.path, [Flaw { line: 1, rule: "duplicate-id", message }]);
+        report.warn(&skill.path, [Flaw { line: 1, rule: FlawKind::DuplicateId, message }]);
         skill.aliases.push(id);
     }
     skills.sort_unstable_by(|a, b| a.id().cmp(b.id()));

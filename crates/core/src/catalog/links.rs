@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use super::report::Flaw;
+use super::report::{Flaw, FlawKind};
 use super::skill::{Format, Link, Origin, Relation};
 use super::stated::Body;
 use crate::text::{one_line, sentence_around};
@@ -43,7 +43,7 @@ pub fn find(body: &str, format: Format, flaws: &mut Vec<Flaw>) -> Vec<Link> {
     found.sort_by_key(|(span, ..)| span.start);
     if found.len() > MAX_LINKS {
         let message = format!("over {MAX_LINKS} links, of which the later ones are left out; split the file");
-        flaws.push(Flaw { line: 1, rule: "too-many-links", message });
+        flaws.push(Flaw { line: 1, rule: FlawKind::TooManyLinks, message });
     }
     let sentences = Body::new(body);
     let link = |(span, target, origin): (Range<usize>, String, Origin)| {

@@ -6,7 +6,7 @@ use std::path::Path;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::fields::Fields;
-use super::report::{Flaw, Report};
+use super::report::{Flaw, FlawKind, Report};
 use super::skill::{Format, Link, Origin, Relation, Skill};
 use super::{frontmatter, links};
 use crate::text::{one_line, shorten};
@@ -43,9 +43,12 @@ pub fn read_skill(path: &Path, text: &str, report: &mut Report) -> Skill {
     }
     if skill.manifest.description.is_empty() {
         skill.manifest.description = opening(document.body);
-        let (rule, lacking) =
-            if has_frontmatter { ("no-description", "description") } else { ("no-frontmatter", "frontmatter") };
-        let message = format!("no {lacking}, so the opening text stands in; add a `description` between `---` lines");
+        let (rule, lacking) = if has_frontmatter {
+            (FlawKind::NoDescription, "description")
+        } else {
+            (FlawKind::NoFrontmatter, "frontmatter")
+        };
+        let message = format!("no {lacking}, so the opening text is used; add a `description` between `---` lines");
         document.flaws.push(Flaw { line: 1, rule, message });
     }
     if links::may_link_to_skill(document.body) {
@@ -81,14 +84,14 @@ pub fn read_note(path: &Path, text: &str, report: &mut Report) -> Note {
     skill.links.extend(topics.iter().map(|topic| Link::new(topic, Relation::Related, Origin::Inferred)));
     // Cursor writes `globs: *.ts` without quotes, and does not read it as YAML.
     if path.extension().is_some_and(|extension| extension == "mdc") {
-        document.flaws.retain(|flaw| flaw.rule != "invalid-yaml");
+        document.flaws.retain(|flaw| flaw.rule != FlawKind::InvalidYaml);
     }
     report.warn(path, document.flaws);
     Note { skill, is_described }
 }
 
 /// A host's command or subagent type. Its id is its file name without `.md`. Its name is empty unless the frontmatter
-/// has one, since hosts differ on what stands in for it.
+/// has one, since hosts differ on what to use instead.
 pub fn read_prompt(path: &Path, text: &str, report: &mut Report) -> Skill {
     let document = frontmatter::parse(text);
     let keys = document.fields.unwrap_or_default();

@@ -24,7 +24,7 @@ pub use graph::{Edge, Graph};
 pub use manifest::{Manifest, Port, Tier};
 pub use manifest_file::to_skill;
 pub use read::Catalog;
-pub use report::{Report, Skip};
+pub use report::{FlawKind, Report, Skip};
 pub use scan::{INDEXER_STAMP, Layout, PLUGIN_MARKERS, Scan, Source};
 pub use skill::{Format, Link, Origin, Relation, Skill};
 pub use vendored::{VENDORED_FOLDERS, is_vendored};

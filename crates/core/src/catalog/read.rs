@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::decode::{self, NOT_UTF8};
-use super::report::{Flaw, Report, Skip};
+use super::report::{Flaw, FlawKind, Report, Skip};
 use super::scan::{Found, Kind, Scan, Source, kind_of, lowercase_name};
 use super::skill::{Format, Origin, Skill};
 use super::{identity, manifest_file, markdown};
@@ -33,7 +33,7 @@ struct Parsed {
     skills: Vec<Skill>,
     report: Report,
     /// A Markdown file that is a note only if its neighbours are.
-    is_doubtful: bool,
+    may_be_prose: bool,
 }
 
 impl Catalog {
@@ -64,7 +64,7 @@ pub fn read_files(scan: &Scan, on_file: &(dyn Fn() + Sync)) -> (Vec<Skill>, Repo
     let parsed: Vec<Parsed> = read_each_once(&scan.files, on_file);
     let mut report = scan.report.clone();
     let vaults = Vaults::new(&parsed);
-    let is_prose = |file: &Parsed| file.is_doubtful && !file.skills.iter().all(|note| vaults.holds(note));
+    let is_prose = |file: &Parsed| file.may_be_prose && !file.skills.iter().all(|note| vaults.holds(note));
     let prose: Vec<bool> = parsed.iter().map(is_prose).collect();
     let mut skills = Vec::with_capacity(parsed.len());
     for ((file, found), is_prose) in parsed.into_iter().zip(&scan.files).zip(prose) {
@@ -138,13 +138,13 @@ fn read_file(file: &Found) -> Parsed {
                     path.parent().is_some_and(|folder| folder.ends_with("agents") || folder.ends_with("commands"));
                 let stem = path.file_stem().unwrap_or_default();
                 let is_about_its_folder = FOLDER_PAGES.iter().any(|page| stem.eq_ignore_ascii_case(page));
-                parsed.is_doubtful = !file.is_named && (!note.is_described || is_for_a_host || is_about_its_folder);
+                parsed.may_be_prose = !file.is_named && (!note.is_described || is_for_a_host || is_about_its_folder);
                 parsed.skills.push(note.skill);
             }
         },
     }
     if let Some(line) = first_bad_line.filter(|_| !parsed.skills.is_empty()) {
-        parsed.report.warn(path, [Flaw { line, rule: "unknown-encoding", message: NOT_UTF8.to_owned() }]);
+        parsed.report.warn(path, [Flaw { line, rule: FlawKind::UnknownEncoding, message: NOT_UTF8.to_owned() }]);
     }
     for skill in &mut parsed.skills {
         skill.source = file.source;

@@ -44,16 +44,32 @@ pub struct Warning {
     #[serde(serialize_with = "lossy_path")]
     pub path: PathBuf,
     pub line: usize,
-    /// A short name for the kind of flaw, such as `invalid-yaml`.
-    pub rule: String,
+    pub rule: FlawKind,
     pub message: String,
+}
+
+/// What is wrong with a file that was indexed. The names are stored in the index.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FlawKind {
+    CutAtHash,
+    DuplicateId,
+    InvalidYaml,
+    NoDescription,
+    NoFrontmatter,
+    TooManyLinks,
+    UnclosedFrontmatter,
+    UnknownEncoding,
+    /// A kind that a later release wrote.
+    #[serde(other)]
+    Other,
 }
 
 /// A [`Warning`] from a parser, which does not know the path.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Flaw {
     pub line: usize,
-    pub rule: &'static str,
+    pub rule: FlawKind,
     pub message: String,
 }
 
@@ -71,8 +87,7 @@ impl Report {
     }
 
     pub fn warn(&mut self, path: &Path, flaws: impl IntoIterator<Item = Flaw>) {
-        let located =
-            |Flaw { line, rule, message }| Warning { path: path.to_owned(), line, rule: rule.to_owned(), message };
+        let located = |Flaw { line, rule, message }| Warning { path: path.to_owned(), line, rule, message };
         let mut flaws = flaws.into_iter();
         self.warnings.extend(flaws.by_ref().take(MAX_LISTED).map(located));
         if let Some(next) = flaws.next() {

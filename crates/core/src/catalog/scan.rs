@@ -13,8 +13,8 @@ use super::vendored::is_vendored;
 use crate::error::{Error, Result};
 
 pub const PLUGIN_MARKERS: &[&str] = &[".claude-plugin", ".codex-plugin", ".cursor-plugin", "gemini-extension.json"];
-/// Hidden folders in which catalogs publish skills.
-const HIDDEN_CATALOGS: &[&str] = &[".curated", ".experimental", ".system"];
+/// Hidden folders in which catalogs publish skills, or that hold hosts' folders.
+const HIDDEN_CATALOGS: &[&str] = &[".config", ".curated", ".experimental", ".system"];
 /// A hidden folder with one of these in it is a host's, as `.claude` and `.cursor` are.
 const HOST_SUBFOLDERS: &[&str] = &["extensions", "plugins", "rules", "skills"];
 /// Parts of a hidden folder's name that mark a copy, whatever it holds.
