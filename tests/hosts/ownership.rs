@@ -106,6 +106,18 @@ fn codexs_config_copied_without_its_record_gets_its_listing_back() {
 }
 
 #[test]
+fn claude_codes_settings_copied_without_their_record_do_not_get_a_second_hook() {
+    let (first, second, file) = (User::with_skills(".claude"), User::with_skills(".claude"), ".claude/settings.json");
+    first.ok(&["install", "claude", "--settings", "--listing", "names"]);
+    assert_has(&first.read(".claude/skills/asf-search/SKILL.md"), "name: asf-search\n");
+    second.write(file, first.read(file));
+    second.asf(&["doctor"]).exits(1).prints("`asf install claude`");
+    second.ok(&["install", "claude"]).says("SLASH_COMMAND_TOOL_CHAR_BUDGET");
+    assert_eq!(second.json(file)["hooks"], json!({}));
+    second.ok(&["doctor"]).prints("cannot tell whether it set that");
+}
+
+#[test]
 fn a_hidden_skill_that_the_user_enables_and_then_disables_stays_off() {
     for skill in ["books", "weather"] {
         let user = gemini_user();

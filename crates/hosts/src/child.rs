@@ -1,4 +1,4 @@
-//! Another program, spoken to in JSON lines and given only so long to answer.
+//! A child process that exchanges JSON lines with asf, within a timeout.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{self, Command, Stdio};
@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// How long it has to end by itself once its input is closed.
-const GRACE: Duration = Duration::from_secs(1);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// It ends when this is dropped.
+/// The process is ended when this is dropped.
 pub struct Child {
     process: process::Child,
     lines: Receiver<String>,
@@ -25,7 +25,7 @@ impl Child {
         let output = BufReader::new(process.stdout.take().expect("stdout is piped"));
         let (sender, lines) = mpsc::channel();
         thread::spawn(move || output.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Ok(Self { process, lines, deadline: Instant::now() + PATIENCE })
+        Ok(Self { process, lines, deadline: Instant::now() + TIMEOUT })
     }
 
     pub fn send(&mut self, message: &Value) -> Option<()> {
@@ -43,7 +43,7 @@ impl Drop for Child {
     fn drop(&mut self) {
         // A launcher that is killed leaves the real program behind, so it is first asked to stop.
         drop(self.process.stdin.take());
-        self.deadline = Instant::now() + GRACE;
+        self.deadline = Instant::now() + EXIT_TIMEOUT;
         self.receive(|_| false);
         _ = self.process.kill();
         _ = self.process.wait();

@@ -16,6 +16,9 @@ const MODULE: &str = template!("claude/listing.js");
 const SEARCH_SKILL: &str = template!("claude/search/SKILL.md");
 const SETTINGS: &str = template!("claude/settings.json");
 
+/// With the value 1, the host lists names alone.
+const BUDGET: &str = "SLASH_COMMAND_TOOL_CHAR_BUDGET";
+
 const IN_SETTINGS: Flag = Flag {
     name: "settings",
     help: "put the hooks in settings.json rather than in a plugin, for older versions",
@@ -27,6 +30,7 @@ impl Installer for Claude {
         let folder = setup.folder(".claude");
         if has_plugin(setup.options) {
             plan_plugin(setup, plan)?;
+            plan.reclaim_hooks(folder.join("settings.json"));
         } else {
             plan_settings(setup, plan)?;
         }
@@ -91,6 +95,13 @@ impl Installer for Claude {
         !has_plugin(options)
     }
 
+    fn unclear_settings(&self, places: &Places) -> Vec<Check> {
+        let is_trimmed = skills::settings(places).iter().any(|file| file["env"][BUDGET] == "1");
+        let message = format!("`env.{BUDGET}` takes every description out, and asf cannot tell whether it set that");
+        let check = Check::warning(message, "if you did not set it, remove it from Claude Code's settings");
+        if is_trimmed && !self.hides_skills(places) { vec![check] } else { Vec::new() }
+    }
+
     fn trimming_setting(&self) -> Option<&'static str> {
         Some("`env.SLASH_COMMAND_TOOL_CHAR_BUDGET` in its settings")
     }
@@ -135,7 +146,7 @@ fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
             bail!("`--listing none` needs the plugin; leave out --settings and --project, or use `--listing names`")
         }
         Listing::Names => {
-            plan.edit(file, [Edit::set(&["env", "SLASH_COMMAND_TOOL_CHAR_BUDGET"], &"1".into())]);
+            plan.edit(file, [Edit::set(&["env", BUDGET], &"1".into())]);
             plan.hides_skills();
         }
         Listing::Auto => {

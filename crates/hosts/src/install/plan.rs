@@ -109,6 +109,13 @@ impl Plan {
         self.reclaimed.push((path, edits.into_iter().collect()));
     }
 
+    /// Removes asf's hooks from a JSON file that this install leaves alone, if no record accounts for them.
+    pub fn reclaim_hooks(&mut self, path: PathBuf) {
+        if self.original(&path).is_ok_and(|text| text.is_some_and(|text| json::may_have_asf_hook(&text))) {
+            self.reclaim(path, [Edit::NoHook { event: None }]);
+        }
+    }
+
     pub fn note(&mut self, note: impl Into<String>) {
         self.notes.push(note.into());
     }
