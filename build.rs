@@ -31,12 +31,16 @@ fn main() -> io::Result<()> {
     for library in LIBRARIES {
         fs::write(scripts.join(format!("lib{library}.so")), ARCHIVES)?;
     }
-    let args = ["-static-pie".to_owned(), format!("-L{}", scripts.display())];
-    if works(&args, &out)? {
-        args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bin=asf-hook={arg}"));
-    } else {
-        println!("cargo::warning=linking asf-hook dynamically, which slows it; install your system's static glibc");
+    let linking = ["-static-pie".to_owned(), format!("-L{}", scripts.display())];
+    // Not every linker can fold identical functions and pack relocations, which saves size and page faults.
+    let compact = [&linking[..], &["-Wl,--icf=all,-z,pack-relative-relocs".to_owned()]].concat();
+    for args in [&compact[..], &linking] {
+        if works(args, &out)? {
+            args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bin=asf-hook={arg}"));
+            return Ok(());
+        }
     }
+    println!("cargo::warning=linking asf-hook dynamically, which slows it; install your system's static glibc");
     Ok(())
 }
 

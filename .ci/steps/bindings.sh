@@ -1,13 +1,8 @@
 # Lints and type-checks the bindings and the release workflow. packaging.sh builds and tests them.
 source bindings/tools.sh
 
-heavy=$(cargo tree --locked --no-default-features --edges normal --prefix none | sed -n '/^\(clap\|tokio\|tree-sitter\)/p')
+heavy=$(cargo tree --locked --package agent-skill-finder --no-default-features --edges normal --prefix none | sed -n '/^\(clap\|tokio\|tree-sitter\)/p')
 [ -z "$heavy" ] || { echo "the library alone pulls in: $heavy" && exit 1; }
-
-for binding in bindings/node bindings/python; do
-  cargo fmt --check --manifest-path $binding/Cargo.toml
-  cargo clippy --manifest-path $binding/Cargo.toml --target-dir target -- -D warnings
-done
 
 (cd bindings/node && npm ci --ignore-scripts --loglevel=error && npm run lint)
 

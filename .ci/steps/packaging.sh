@@ -4,9 +4,9 @@ repository=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# The real release builds, but sharing their dependencies, and unoptimized to save minutes.
-export CARGO_TARGET_DIR=$PWD/target/packaging
-export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
+# The real release builds, sharing their dependencies. The bindings' own profile is turned down to save minutes.
+export CARGO_TARGET_DIR=$PWD/target
+export CARGO_PROFILE_OPTIMIZED_OPT_LEVEL=0
 
 # Starts a new user, with two skills, in an empty folder.
 new_user() {
@@ -26,6 +26,7 @@ check_hook() {
   mapfile -t hook < <(node -p '
     const { command, args } = require(process.argv[1]).hooks.UserPromptSubmit[0].hooks[0];
     [command, ...args].join("\n")' "$home/.claude/skills/asf/hooks/hooks.json")
+  [[ ${hook[0]} = */asf-hook ]] || { echo "the hook runs ${hook[0]}" && exit 1; }
   echo "{\"hook_event_name\": \"UserPromptSubmit\", \"session_id\": \"1\", \"cwd\": \"$home/empty\", \"prompt\": \"$prompt\"}" |
     as_user "${hook[@]}" | grep 'additionalContext.*ledger-reconciler' >/dev/null ||
     { echo "no hint from: ${hook[*]}" && exit 1; }
@@ -34,27 +35,20 @@ check_hook() {
 check() {
   echo "-- $1"
   new_user
-  if readelf --program-headers "$2" | grep INTERP; then echo "$2 is not static" && exit 1; fi
+  if readelf --program-headers "$2-hook" | grep INTERP; then echo "$2-hook is not static" && exit 1; fi
+  readelf --file-header "$2" | grep 'Type: *DYN' >/dev/null || { echo "$2 is not position-independent" && exit 1; }
   as_user "$2" query "make slides" --sources "$home/.claude/skills" --format openai | grep '"slide_deck"' >/dev/null
   as_user "$2" install claude
   check_hook
 }
 
-# In a shared target folder, cargo takes one copy of the sources for another and would not rebuild.
-forget_asf() { cargo clean --quiet --release --package agent-skill-finder; }
+cargo install --locked --path . --root "$scratch/path-install"
+check "cargo install --path" "$scratch/path-install/bin/asf"
 
-forget_asf
-cargo install --locked --git "file://$repository" agent-skill-finder --root "$scratch/git"
-check "cargo install --git" "$scratch/git/bin/asf"
+echo "-- the packaged crates"
+cargo package --quiet --locked --no-verify --allow-dirty
+tar -tzf "$CARGO_TARGET_DIR"/package/asf-hosts-*.crate | grep hooks/claude/hooks.json >/dev/null
 
-forget_asf
-rm -rf "$CARGO_TARGET_DIR/package"
-cargo package --locked --no-verify --allow-dirty
-tar -xzmf "$CARGO_TARGET_DIR"/package/*.crate -C "$scratch"
-cargo install --locked --path "$scratch"/agent-skill-finder-*/ --root "$scratch/crate"
-check "the packaged crate" "$scratch/crate/bin/asf"
-
-forget_asf
 (cd bindings/node && npm ci --ignore-scripts --loglevel=error && npm pack --loglevel=warn --pack-destination "$scratch")
 tarball=$(echo "$scratch"/*.tgz)
 npm install --offline --prefix "$scratch/npm" "$tarball"
@@ -82,3 +76,10 @@ check "the wheel" "$scratch/pip/bin/asf"
 pip install --quiet --no-index --force-reinstall "$scratch"/*.whl
 HF_HOME=$ASF_TOOLS/models pytest --quiet -p no:cacheprovider bindings/python/tests
 (cd "$scratch" && python -m mypy.stubtest asf._native)
+
+# In a shared target folder, cargo takes one copy of the sources for another and would not rebuild.
+forget_asf() { cargo clean --quiet --release --package={agent-skill-finder,asf-{audit,core,hosts,mcp,packages}}; }
+forget_asf
+cargo install --locked --git "file://$repository" agent-skill-finder --root "$scratch/git"
+check "cargo install --git" "$scratch/git/bin/asf"
+forget_asf

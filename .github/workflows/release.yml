@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 drafts a release with the executable, the npm tarball and the wheel of each platform.
+# A tag such as v0.1.0 drafts a release with the executables, the npm tarball and the wheel of each platform.
 name: release
 
 on:
@@ -28,6 +28,7 @@ jobs:
     runs-on: ${{ matrix.runner }}
     env:
       ASF: target/release/asf${{ matrix.suffix }}
+      ASF_HOOK: target/release/asf-hook${{ matrix.suffix }}
       PLATFORM: ${{ matrix.os }}-${{ matrix.cpu }}
     steps:
       - uses: actions/checkout@v5
@@ -41,20 +42,20 @@ jobs:
           python-version: "3.11"
       - run: rustup default 1.95
 
-      - name: Build the executable and try it
+      - name: Build the executables and try one
         run: |
           cargo build --release --locked
           "$ASF" query "scan this repo for hardcoded secrets" --sources manifests --format mcp | grep inputSchema
       - name: Check that it has the tag's version
         if: github.ref_type == 'tag'
         run: test "$("$ASF" --version)" = "asf ${GITHUB_REF_NAME#v}"
-      - name: Check that it is static
+      - name: Check that the hook is static
         if: matrix.os == 'linux'
-        run: test "$(readelf --program-headers "$ASF" | grep -c INTERP)" = 0
-      - name: Pack it
+        run: test "$(readelf --program-headers "$ASF_HOOK" | grep -c INTERP)" = 0
+      - name: Pack them
         run: |
           mkdir -p dist "asf-$PLATFORM/completions"
-          cp "$ASF" LICENSE NOTICE README.md "asf-$PLATFORM"
+          cp "$ASF" "$ASF_HOOK" LICENSE NOTICE README.md "asf-$PLATFORM"
           "$ASF" man --out "asf-$PLATFORM/man"
           for shell in bash zsh fish powershell; do
             "$ASF" completions "$shell" >"asf-$PLATFORM/completions/asf.$shell"
@@ -66,6 +67,7 @@ jobs:
         run: |
           npm ci --ignore-scripts
           npm pkg set 'os[]=${{ matrix.os }}' 'cpu[]=${{ matrix.cpu }}' \
+            'bin.asf-hook=native/asf-hook${{ matrix.suffix }}' \
             'bin.asf=native/asf${{ matrix.suffix }}' 'bin.agent-skill-finder=native/asf${{ matrix.suffix }}'
           npm pack
           npm test

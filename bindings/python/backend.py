@@ -1,4 +1,4 @@
-"""maturin's build backend, with the `asf` executable added to the wheel's scripts.
+"""maturin's build backend, with the executables `asf` and `asf-hook` added to the wheel's scripts.
 
 maturin builds a module or an executable but not both, and an entry point would start Python on every prompt.
 """
@@ -20,13 +20,14 @@ def build_wheel(
 ) -> str:
     shutil.rmtree(SCRIPTS, ignore_errors=True)
     SCRIPTS.mkdir(parents=True)
-    shutil.copy(build_executable(), SCRIPTS)
+    for executable in build_executables():
+        shutil.copy(executable, SCRIPTS)
     for notice in ("LICENSE", "NOTICE"):
         shutil.copy(ROOT / notice, notice)
     return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
 
 
-def build_executable() -> Path:
+def build_executables() -> list[Path]:
     command = ["cargo", "build", "--release", "--locked", "--message-format=json-render-diagnostics"]
     messages = map(json.loads, subprocess.check_output(command, cwd=ROOT).splitlines())
-    return next(Path(message["executable"]) for message in messages if message.get("executable"))
+    return [Path(message["executable"]) for message in messages if message.get("executable")]

@@ -19,6 +19,8 @@ export interface Entry {
   /** The file that it came from; empty for a manifest that was passed in memory. */
   path: string;
   reason: "match" | "depends_on" | "related" | "flow" | "pinned";
+  /** The estimated probability that suggesting it is right, from 0 to 1. */
+  confidence: number;
   /** The id of the skill that brought it in. */
   via?: string;
   caveat?: "muted" | "manual_only" | "in_conflict";
@@ -48,6 +50,8 @@ export interface Plan {
 export interface Ranked {
   id: string;
   score: number;
+  /** The estimated probability that suggesting it is right, from 0 to 1. */
+  confidence: number;
 }
 
 /** Milliseconds. */

@@ -12,6 +12,7 @@ class Entry(TypedDict):
     description: str
     path: str
     reason: Literal["match", "depends_on", "related", "flow", "pinned"]
+    confidence: float
     via: NotRequired[str]
     caveat: NotRequired[Literal["muted", "manual_only", "in_conflict"]]
 
@@ -35,10 +36,11 @@ class Step(TypedDict):
 
 
 class Ranked(TypedDict):
-    """A skill and how well it matches. Scores are comparable only within one bundle."""
+    """A skill and how well it matches. Scores are comparable only within one bundle, and `confidence` anywhere."""
 
     id: str
     score: float
+    confidence: float
 
 
 class Timings(TypedDict):
