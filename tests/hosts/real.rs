@@ -13,7 +13,7 @@ use crate::user::*;
 
 const TASK: &str = "write an alembic migration that adds a column";
 const DESCRIPTION: &str = "Manage database migrations with Alembic";
-const HINT: &str = "Background from asf";
+const HINT: &str = "says asf, a local router";
 
 /// A host with the skills in its folder.
 struct Rig {
@@ -36,6 +36,26 @@ fn cleared(program: &str, user: &User) -> Command {
     command
 }
 
+/// The requests of one conversation that is started in `folder`.
+pub fn requests_from(
+    host: &str,
+    user: &User,
+    folder: &Path,
+    prompt: &str,
+    script: Value,
+    extra: &[&str],
+) -> Vec<String> {
+    let (out, binary) = (tempfile::tempdir().unwrap(), format!("{}_BIN", host.to_uppercase()));
+    let mut command = cleared("python3", user);
+    command.env(&binary, variable(&binary)).arg("-B").arg(rig_folder().join(host).join("run.py"));
+    command.arg("--home").arg(user.root()).arg("--project").arg(folder).arg("--out").arg(out.path());
+    run(command.args(["--prompt", prompt, "--script", &script.to_string()]).args(extra), b"").exits(0);
+    let mut files: Vec<PathBuf> = fs::read_dir(out.path()).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.retain(|file| file.file_name().unwrap().to_string_lossy().starts_with("req"));
+    files.sort();
+    files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+}
+
 impl Rig {
     fn new(host: &'static str) -> Self {
         let user = User::new();
@@ -47,21 +67,7 @@ impl Rig {
 
     /// The requests of one conversation, in which the model replies as `script` says.
     fn requests(&self, prompt: &str, script: Value, extra: &[&str]) -> Vec<String> {
-        let (out, binary) = (tempfile::tempdir().unwrap(), format!("{}_BIN", self.host.to_uppercase()));
-        let mut command = cleared("python3", &self.user);
-        command.env(&binary, variable(&binary)).arg("-B").arg(rig_folder().join(self.host).join("run.py"));
-        command
-            .arg("--home")
-            .arg(self.user.root())
-            .arg("--project")
-            .arg(self.user.project())
-            .arg("--out")
-            .arg(out.path());
-        run(command.args(["--prompt", prompt, "--script", &script.to_string()]).args(extra), b"").exits(0);
-        let mut files: Vec<PathBuf> = fs::read_dir(out.path()).unwrap().map(|entry| entry.unwrap().path()).collect();
-        files.retain(|file| file.file_name().unwrap().to_string_lossy().starts_with("req"));
-        files.sort();
-        files.iter().map(|file| fs::read_to_string(file).unwrap()).collect()
+        requests_from(self.host, &self.user, &self.user.project(), prompt, script, extra)
     }
 
     fn first(&self, prompt: &str) -> String {

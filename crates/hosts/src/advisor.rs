@@ -183,8 +183,8 @@ impl<'a> Advisor<'a> {
             context = [context.as_str(), &background].join("\n\n").trim_start().to_owned();
         }
         self.conversation.add(Mark::Offset, offset);
+        self.conversation.add(Mark::Spent, [context.len()]);
         self.conversation.add(Mark::Suggested, items.iter().map(|item| &item.entry.id));
-        self.conversation.add(Mark::Spent, (!ids.is_empty()).then_some(context.len()));
         self.conversation.add(Mark::Background, ids);
         Ok(Hint { context, summary: (!items.is_empty()).then(|| hint::summary(&items)) })
     }

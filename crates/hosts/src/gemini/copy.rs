@@ -61,6 +61,11 @@ pub fn skill_name(path: &str) -> Option<&str> {
     if path.contains(FOLDER) { folder.rsplit_once('-').map(|(label, _)| label) } else { Some(folder) }
 }
 
+/// The folder of the copy, if `path` is the SKILL.md of one.
+pub fn folder_of_copy(path: &str) -> Option<&str> {
+    path.strip_suffix("SKILL.md").filter(|folder| folder.contains(FOLDER))
+}
+
 pub fn remove_old(call: &Call<'_>) {
     call.places.iter().for_each(|places| remove_copies(places, KEPT));
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde_json::{Value, json};
 
 use super::transcript::without_hook_context;
@@ -24,6 +24,7 @@ pub fn respond(call: &Call<'_>) -> anyhow::Result<Value> {
             // The host drops the context of the start that follows `/clear`.
             let reply = match call.event.text("source") {
                 "clear" => forget(call),
+                "resume" if listing::is_in_transcript(call, &routing) => Err(anyhow!("the model has its listing")),
                 _ => listing::opening(call, &routing)?.map(|text| call.context(text)).context("the listing is whole"),
             };
             // The host has read its settings already, so this counts from its next start.
@@ -55,35 +56,33 @@ fn before_agent(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Value> {
         restrict::choose_tools(routing, &mut advisor.conversation, task);
     }
     let hint = typed_skill(&advisor, task).map_or_else(|| advisor.on_prompt(task), Ok);
-    match (hint, opening) {
-        (Ok(hint), Some(opening)) => Ok(call.reply(Hint { context: format!("{}\n\n{opening}", hint.context), ..hint })),
-        (Err(_), Some(opening)) => Ok(call.context(opening)),
-        (hint, None) => Ok(call.reply(hint?)),
-    }
+    with_more(call, hint, opening)
 }
 
 /// Sends a read of one of asf's made-up paths to a real file, and adds a hint to a subagent's task.
 fn before_tool(call: &Call<'_>) -> anyhow::Result<Value> {
-    let input = call.event.field("tool_input");
-    let changed = if let Some(task) = input["prompt"].as_str() {
+    let mut input = call.event.field("tool_input").clone();
+    if let Some(task) = input["prompt"].as_str() {
         let routing = call.open()?;
         let hint = Advisor::for_subagent(call, &routing, Conversation::default(), by_copy).on_prompt(task)?;
-        json!({"prompt": format!("{task}\n\n{}", hint.context)})
+        input["prompt"] = format!("{task}\n\n{}", hint.context).into();
     } else {
-        json!({"file_path": serve(call, input["file_path"].as_str().unwrap_or_default())?})
-    };
-    Ok(json!({"hookSpecificOutput": {"hookEventName": call.event.name(), "tool_input": changed}}))
+        input["file_path"] = serve(call, input["file_path"].as_str().unwrap_or_default())?.into();
+    }
+    Ok(json!({"hookSpecificOutput": {"hookEventName": call.event.name(), "tool_input": input}}))
 }
 
 fn serve(call: &Call<'_>, path: &str) -> anyhow::Result<String> {
     let after = |prefix: &str| path.split_once(prefix).map(|(_, rest)| rest);
     ensure!(after(copy::SEARCH).or(after(copy::ON_DEMAND)).is_some(), "the file is not one of asf's");
     let routing = call.open()?;
+    let mut advisor = Advisor::new(call, &routing, by_name_on_demand);
     let file = match after(copy::SEARCH) {
-        Some(words) => copy::write_results(call, &Advisor::new(call, &routing, by_name_on_demand).search(words)),
+        Some(words) => copy::write_results(call, &advisor.search(words)),
         None => {
             let skill = copy::skill_name(path).and_then(|name| routing.get(routing.id_of(name)?));
             let skill = skill.filter(|skill| !routing.is_muted(skill.id)).context("there is no such skill")?;
+            ensure!(!is_with_host(&advisor, &skill), "the skill is loaded through the host, which asks the user");
             copy::deliver(call, skill.card.path.as_ref())
         }
     };
@@ -99,7 +98,19 @@ fn after_tool(call: &Call<'_>) -> anyhow::Result<Value> {
         (.., Some(path)) => copy::skill_name(path).map_or(Action::Touch(path), Action::Load),
         _ => bail!("the call names no skill, command or file"),
     };
-    Ok(call.reply(Advisor::new(call, &call.open()?, access).on_action(action)?))
+    let hint = Advisor::new(call, &call.open()?, access).on_action(action);
+    // A model that read a made-up path has not seen where the copy lies.
+    let folder = text("file_path").and_then(copy::folder_of_copy);
+    with_more(call, hint, folder.map(|folder| inert(&format!("This skill's other files are in {folder}"))))
+}
+
+/// The reply for a hint and for text that follows it, either of which may be missing.
+fn with_more(call: &Call<'_>, hint: anyhow::Result<Hint>, more: Option<String>) -> anyhow::Result<Value> {
+    match (hint, more) {
+        (Ok(hint), Some(more)) => Ok(call.reply(Hint { context: format!("{}\n\n{more}", hint.context), ..hint })),
+        (Err(_), Some(more)) => Ok(call.context(more)),
+        (hint, None) => Ok(call.reply(hint?)),
+    }
 }
 
 /// A hidden skill has lost its `/name` command, which then arrives as text.

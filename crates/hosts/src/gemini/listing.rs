@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::transcript::FORMAT;
 use super::{copy, hide};
 use crate::Call;
 use crate::hint::{self, Access, Background, inert};
@@ -21,6 +22,15 @@ pub const LISTING: HostListing = HostListing {
     control: Control::Hides,
     instructions: &["GEMINI.md", "AGENTS.md"],
 };
+
+const MORE_SKILLS: &str = "More skills are installed than activate_skill offers.";
+
+/// Whether a resumed conversation still has its opening. The host does not always record that.
+pub fn is_in_transcript(call: &Call<'_>, routing: &Routing) -> bool {
+    let transcript = call.session.transcript.as_ref().filter(|_| routing.view.settings.usage);
+    let found = transcript.and_then(|path| FORMAT.read(path, 0, Some(&[MORE_SKILLS])).ok());
+    found.is_some_and(|found| !found.rows.is_empty()) && call.conversation().values(Mark::Allowance).next().is_some()
+}
 
 /// What the model is told at the start, if skills are hidden. Either way, notes what it then has.
 pub fn opening(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Option<String>> {
@@ -62,7 +72,7 @@ fn how_to_reach(call: &Call<'_>) -> String {
     let has_hook = |record: Record| record.edits().flat_map(|(_, edits)| edits).any(adds_hook);
     let program = invocation(call.host.shell());
     let mut lines = vec![
-        format!("More skills are installed than activate_skill offers. {}", call.how_to_search()),
+        format!("{MORE_SKILLS} {}", call.how_to_search()),
         format!("To load one, run: {program} show --host gemini --body NAME"),
     ];
     if call.places.as_ref().and_then(Record::in_force).is_some_and(has_hook) {

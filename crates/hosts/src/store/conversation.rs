@@ -29,7 +29,7 @@ pub enum Mark {
 
     Suggested = b'd',
     Background = b'b',
-    /// How many characters one hint's background took.
+    /// How many characters one hint took.
     Spent = b's',
     Loaded = b'l',
     /// The next request is to be restricted to this tool.

@@ -1,0 +1,90 @@
+//! `asf why`, and what the agent's actions and last reply bring.
+
+use serde_json::json;
+
+use crate::crowd::*;
+use crate::support::{ASF, run};
+use crate::user::*;
+
+/// Runs the command that `asf why` printed after `label`, as a user would paste it.
+fn paste(user: &User, why: &str, label: &str) {
+    let line = why.lines().rev().find_map(|line| line.trim_start().strip_prefix(label)).expect(why);
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", line]).current_dir(user.project()).env_clear().env("HOME", user.root());
+    run(shell.env("PATH", std::path::Path::new(ASF).parent().unwrap()), b"").exits(0);
+}
+
+#[test]
+fn its_command_turns_a_miss_into_a_suggestion_in_the_same_conversation() {
+    let user = crowded("claude");
+    user.ok(&["install", "claude"]);
+    let (talk, prompt) = (Talk::start(&user, "one"), "hm, it's month end $(again)");
+    assert!(suggested(&talk.prompt(prompt)).is_empty());
+    talk.call("Skill", json!({"skill": "books"}));
+    let why = user.ok(&["why"]).prints("suggested   nothing").prints("books: it shares too few words").stdout;
+    assert_has(&why, "loaded      books (with no description)");
+    paste(&user, &why, "to suggest");
+    assert_eq!(suggested(&Talk::start(&user, "two").prompt(prompt)), ["books"]);
+
+    let (talk, prompt) =
+        (Talk::start(&user, "three"), "will I need an umbrella, or is the forecast for the match wrong");
+    user.write(".asf/config.toml", "sensitivity = 'quiet'");
+    assert!(suggested(&talk.prompt(prompt)).is_empty());
+    let why = user.ok(&["why", "--last", "1"]).prints("came close  weather: only ").stdout;
+    paste(&user, &why, "to suggest");
+    assert_eq!(suggested(&talk.prompt(prompt)), ["weather"]);
+}
+
+#[test]
+fn its_command_stops_a_suggestion_and_brings_it_back() {
+    let user = User::installed("claude");
+    user.asf(&["why"]).exits(1).says("no host has a transcript for this folder");
+    assert_eq!(suggested(&Talk::start(&user, "one").prompt(LEDGER)), ["books"]);
+    paste(&user, &user.ok(&["why"]).prints("suggested   books").stdout, "to stop");
+    let talk = Talk::start(&user, "two");
+    assert!(suggested(&talk.prompt(LEDGER)).is_empty());
+    paste(&user, &user.ok(&["why", "--last", "1"]).prints("books: it is muted").stdout, "to suggest");
+    assert_eq!(suggested(&talk.prompt(LEDGER)), ["books"]);
+}
+
+#[test]
+fn the_last_reply_explains_a_bare_yes_unless_usage_is_off() {
+    let user = crowded("claude");
+    user.described(".claude/skills/open-pull-request", "Open a pull request for the current branch");
+    user.ok(&["install", "claude"]);
+    let yes = |id: &str| {
+        let talk = Talk::start(&user, id);
+        talk.reply("The tests pass now. Shall I open the pull request?");
+        talk.record(json!({"type": "api-request-blob", "text": "x".repeat(20_000)}));
+        talk.prompt("yes")
+    };
+    assert_eq!(suggested(&yes("one")), ["open-pull-request"]);
+    user.write(".asf/config.toml", "usage = false");
+    assert!(yes("two").is_null());
+}
+
+#[test]
+fn an_action_brings_its_skill_once_on_every_host() {
+    let read = json!({"file_path": "scripts/build.ps1"});
+    let patch = json!({"command": "*** Begin Patch\n*** Update File: scripts/build.ps1\n"});
+    for (host, event, on_file, shell) in [
+        ("claude", "PreToolUse", ("Read", &read), "Bash"),
+        ("gemini", "AfterTool", ("read_file", &read), "run_shell_command"),
+        ("codex", "PreToolUse", ("apply_patch", &patch), "Bash"),
+    ] {
+        let user = crowded(host);
+        user.described(&format!(".{host}/skills/powershell"), "Conventions for writing PowerShell scripts");
+        user.described(&format!(".{host}/skills/commit"), "Write a conventional commit message for staged changes");
+        user.ok(&["install", host]);
+        user.start(host);
+        let (stage, list) = (json!({"command": "git add -A"}), json!({"command": "ls -la"}));
+        let calls = [on_file, on_file, (shell, &list), (shell, &stage), (shell, &stage)];
+        let replies =
+            calls.map(|(tool, input)| user.send(host, event, json!({"tool_name": tool, "tool_input": input})));
+        assert_eq!(
+            replies.each_ref().map(|reply| suggested(reply).concat()),
+            ["powershell", "", "", "commit", ""],
+            "{host}"
+        );
+    }
+}
