@@ -4,6 +4,7 @@
 
 mod argument;
 mod contents;
+mod diff;
 mod git;
 mod library;
 mod member;
@@ -14,6 +15,8 @@ mod store;
 mod tree;
 
 pub use argument::{find_source, is_portable};
-pub use plan::{Change, ChangeKind, Fetch, Plan, SourceChanges};
+pub use diff::{Change, ChangeKind, SourceChanges};
+pub use member::Fetch;
+pub use plan::Plan;
 pub use request::{add_source, remove_source};
 pub use store::{State, collect_garbage, restore, state};

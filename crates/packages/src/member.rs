@@ -1,15 +1,26 @@
 //! One entry of a config's `sources`, opened for a plan.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
-use asf_hosts::store::config::{ConfigFile, Location, LockedSkill, Lockfile, Package, SourceEntry};
+use asf_audit::{Finding, safety_findings};
+use asf_hosts::store::config::{ConfigFile, Draft, Location, LockedSkill, Package, Remote, SourceEntry};
 
-use crate::contents;
+use crate::contents::{self, relative};
 use crate::library::{Library, location};
-use crate::plan::Fetch;
 use crate::select::Selection;
 use crate::store::{self, Checkout, State};
+
+/// What a plan may fetch.
+#[derive(Clone, Copy)]
+pub enum Fetch<'a> {
+    /// It runs no git. A package that is not in place stays pinned as it is.
+    Nothing,
+    /// The pinned commits, and the refs that are not pinned yet.
+    Needed,
+    /// Also the latest commits of these sources.
+    Latest(&'a [Remote]),
+}
 
 pub struct Member {
     pub entry: SourceEntry,
@@ -21,14 +32,18 @@ pub struct Member {
     checkout: Option<Checkout>,
 }
 
+/// What one member of a plan gives from now on.
+pub struct Outcome<'a> {
+    pub member: &'a Member,
+    /// Each with its position in the selection.
+    pub skills: Vec<(usize, LockedSkill)>,
+    /// None for a local source.
+    pub package: Option<Package>,
+}
+
 impl Member {
-    pub fn open(
-        dir: &Path,
-        config: &ConfigFile,
-        entry: &SourceEntry,
-        lockfile: &Lockfile,
-        fetch: Fetch<'_>,
-    ) -> anyhow::Result<Self> {
+    pub fn open(dir: &Path, draft: &Draft, entry: &SourceEntry, fetch: Fetch<'_>) -> anyhow::Result<Self> {
+        let config = draft.original();
         let mut member = Self { entry: entry.clone(), library: None, pinned: None, checkout: None };
         let remote = match &entry.location {
             Location::Path(written) => {
@@ -36,7 +51,7 @@ impl Member {
             }
             Location::Git(remote) => remote,
         };
-        member.pinned = lockfile.package(&remote.url).cloned().filter(|package| match fetch {
+        member.pinned = draft.pinned(&remote.url).cloned().filter(|package| match fetch {
             Fetch::Nothing => true,
             Fetch::Needed => package.remote == *remote,
             Fetch::Latest(remotes) => package.remote == *remote && !remotes.contains(remote),
@@ -56,43 +71,50 @@ impl Member {
         if self.checkout.is_none() && !self.entry.skills.is_empty() { self.fetch(dir, config) } else { Ok(()) }
     }
 
-    /// The skills that `selection` takes from this member, which is its `source`, as a lockfile lists them. A local
-    /// source is not pinned, so its skills get no hash.
-    pub fn lock(&self, selection: &Selection, source: usize) -> anyhow::Result<Vec<(usize, LockedSkill)>> {
-        let Some(library) = &self.library else { return Ok(Vec::new()) };
-        let (mut hashes, mut locked) = (HashMap::<&Path, String>::new(), Vec::new());
+    /// What `selection` takes from this member, which is its `source`.
+    pub fn outcome(&self, selection: &Selection, source: usize) -> anyhow::Result<Outcome<'_>> {
+        let Some(library) = &self.library else {
+            return Ok(Outcome { member: self, skills: Vec::new(), package: self.pinned.clone() });
+        };
+        let remote = self.entry.location.remote();
+        let (mut hashes, mut skills) = (HashMap::<&Path, String>::new(), Vec::new());
         for (at, skill) in selection.taken_from(source) {
+            // A local source is not pinned, so its skills get no hash.
             let hash = hashes.entry(location(skill)).or_default();
-            if hash.is_empty() && matches!(self.entry.location, Location::Git(_)) {
+            if hash.is_empty() && remote.is_some() {
                 *hash = contents::hash(location(skill))?;
             }
-            locked.push((at, library.describe(skill, hash.clone())));
+            skills.push((at, library.describe(skill, hash.clone())));
         }
-        locked.sort_by(|(_, a), (_, b)| a.cmp(b));
-        Ok(locked)
+        skills.sort_by(|(_, a), (_, b)| a.cmp(b));
+        let fetched = self.checkout.as_ref().map(|checkout| &checkout.commit);
+        let commit = fetched.or(self.pinned.as_ref().map(|package| &package.commit));
+        let package = remote.zip(commit).map(|(remote, commit)| Package {
+            remote: remote.clone(),
+            requested: self.entry.skills.clone(),
+            commit: commit.clone(),
+            skills: skills.iter().map(|(_, skill)| skill.clone()).collect(),
+        });
+        Ok(Outcome { member: self, skills, package })
     }
 
-    /// The lockfile's entry for this member, if it is a git source that gives `skills`.
-    pub fn package(&self, skills: Vec<LockedSkill>) -> Option<Package> {
-        let (Location::Git(remote), Some(_)) = (&self.entry.location, &self.library) else {
-            return self.pinned.clone();
-        };
-        let commit = self
-            .checkout
-            .as_ref()
-            .map(|checkout| &checkout.commit)
-            .or(self.pinned.as_ref().map(|package| &package.commit))?;
-        Some(Package { remote: remote.clone(), requested: self.entry.skills.clone(), commit: commit.clone(), skills })
+    /// The findings in the skills at `paths`. Each path in them starts with the source's name.
+    pub fn safety_findings(&self, paths: &BTreeSet<&Path>) -> Vec<Finding> {
+        let Some(library) = self.library.as_ref().filter(|_| !paths.is_empty()) else { return Vec::new() };
+        let above = library.root.parent().unwrap_or(&library.root);
+        let findings = safety_findings(&paths.iter().map(PathBuf::from).collect::<Vec<_>>());
+        findings
+            .into_iter()
+            .map(|finding| Finding { path: relative(finding.path.as_ref(), above), ..finding })
+            .collect()
     }
 
-    /// The files that a user of the taken skills might expect, and will not get.
-    pub fn left_out(&self, selection: &Selection, source: usize) -> Vec<String> {
-        let Some(library) = &self.library else { return Vec::new() };
+    /// The files that someone who takes the skills at `paths` might expect, and will not get.
+    pub fn left_out(&self, paths: &BTreeSet<&Path>) -> Vec<String> {
+        let Some(library) = self.library.as_ref().filter(|_| !paths.is_empty()) else { return Vec::new() };
         let takes_all = self.entry.skills.is_empty();
-        let is_expected = |path: &str| {
-            let path = library.root.join(path);
-            takes_all || selection.taken_from(source).any(|(_, skill)| path.starts_with(location(skill)))
-        };
+        let is_expected =
+            |path: &str| takes_all || library.root.join(path).ancestors().any(|above| paths.contains(above));
         let unwritten =
             self.checkout.iter().flat_map(|checkout| &checkout.left_out).filter(|file| is_expected(&file.path));
         let unwritten = unwritten.map(|file| format!("left out {}: {}", file.path, file.reason));

@@ -29,6 +29,11 @@ pub struct Need {
     pub provider: Option<usize>,
 }
 
+/// Who depends on whom. It goes by name, so that it also knows who depends on a skill that is gone.
+pub struct Dependents<'a> {
+    direct: HashMap<String, Vec<&'a str>>,
+}
+
 impl Selection {
     /// `offers` holds each entry with all its skills, or nothing if they are not at hand. A prerequisite that none
     /// offers may be among `elsewhere`.
@@ -76,22 +81,31 @@ impl Selection {
         self.skills[at].source == ELSEWHERE
     }
 
-    /// Finds the skills that depend on a given one, directly or not. It goes by name, so that it also finds those
-    /// that depend on a skill that is gone.
-    pub fn dependents(&self) -> impl Fn(&str) -> Vec<String> {
+    /// Whether the sources themselves offer every prerequisite of the skills that are taken.
+    pub fn is_self_contained(&self) -> bool {
+        let mut needs = self.needs.iter().filter(|need| !self.is_elsewhere(need.dependent));
+        needs.all(|need| need.provider.is_some_and(|at| !self.is_elsewhere(at)))
+    }
+
+    pub fn dependents(&self) -> Dependents<'_> {
         let mut direct = HashMap::<String, Vec<&str>>::new();
         for Need { dependent, link, provider } in &self.needs {
             let needed = provider.map_or(link.name_and_range().0, |at| self.skills[at].id());
             direct.entry(name_key(needed)).or_default().push(self.skills[*dependent].id());
         }
-        move |id| {
-            let (mut found, mut queue) = (BTreeSet::new(), vec![id]);
-            while let Some(needed) = queue.pop() {
-                let dependents = direct.get(&name_key(needed)).into_iter().flatten().copied();
-                queue.extend(dependents.filter(|&dependent| dependent != id && found.insert(dependent)));
-            }
-            found.into_iter().map(str::to_owned).collect()
+        Dependents { direct }
+    }
+}
+
+impl Dependents<'_> {
+    /// The skills that depend on this one, directly or not.
+    pub fn of(&self, id: &str) -> Vec<String> {
+        let (mut found, mut queue) = (BTreeSet::new(), vec![id]);
+        while let Some(needed) = queue.pop() {
+            let dependents = self.direct.get(&name_key(needed)).into_iter().flatten().copied();
+            queue.extend(dependents.filter(|&dependent| dependent != id && found.insert(dependent)));
         }
+        found.into_iter().map(str::to_owned).collect()
     }
 }
 

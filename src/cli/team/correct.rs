@@ -176,9 +176,10 @@ impl Editor {
 
     /// Makes `list` not select `name`. Where a wider glob or the project's file still would, that takes an exception.
     fn exclude(&mut self, list: List, name: &str) -> anyhow::Result<()> {
+        // An exception for this very name stays. One that is narrower than a glob has no purpose left.
+        let is_own_exception = |editor: &Self, entry: &str| is_exception(entry) && editor.is_same(subject(entry), name);
         self.remove_entries(list, |editor, entry| {
-            editor.covers(name, subject(entry))
-                && (!is_exception(entry) || is_glob(name) && !editor.is_same(subject(entry), name))
+            editor.covers(name, subject(entry)) && !is_own_exception(editor, entry)
         })?;
         let project = self.config.project.as_ref().filter(|_| !self.draft.is_project());
         let project = project.filter(|project| matches!(list, List::Mute) || project.trust == Trust::Trusted);
@@ -203,12 +204,8 @@ impl Editor {
     }
 
     fn is_same(&self, a: &str, b: &str) -> bool {
-        let key = |name: &str| {
-            name_key(
-                &self.router.skill(name).filter(|_| !is_glob(name)).map_or(name.to_owned(), |skill| skill.manifest.id),
-            )
-        };
-        key(a) == key(b)
+        let id = |name: &str| self.router.skill(name).map(|skill| skill.manifest.id);
+        name_key(a) == name_key(b) || id(a).is_some_and(|first| Some(first) == id(b))
     }
 
     /// A name, or a glob with what it covers now.
@@ -239,18 +236,19 @@ impl Editor {
 
 /// The user's own file has the last word over a project's.
 fn warn_if_overruled(correction: Correction, names: &[String], users: &ConfigFile, router: &Router) {
-    let entries = |list: List, exceptions: bool| {
-        let entries = list.of(users);
-        let everything = exceptions.then(|| "*".to_owned());
-        let selected = select(&everything.into_iter().chain(entries.iter().cloned()).collect::<Vec<_>>(), router);
-        move |id: &String| selected.contains(id) != exceptions
+    let (opposed, command) = match correction {
+        Correction::Mute => (exempted(&users.mute, router), "mute"),
+        Correction::Unmute | Correction::Pin => (select(&users.mute, router), "unmute"),
+        Correction::Unpin => (select(&users.pin, router), "unpin"),
     };
-    let (is_overruled, command) = match correction {
-        Correction::Mute => (entries(List::Mute, true), "mute"),
-        Correction::Unmute | Correction::Pin => (entries(List::Mute, false), "unmute"),
-        Correction::Unpin => (entries(List::Pin, false), "unpin"),
-    };
-    for id in names.iter().flat_map(|name| matching(name, router)).filter(is_overruled) {
+    for id in names.iter().flat_map(|name| matching(name, router)).filter(|id| opposed.contains(id)) {
         warn(format_args!("{} overrules this for {id}; `asf {command} {id}` changes that", users.path.display()));
     }
+}
+
+/// The skills for which an exception is the last word of `entries`.
+fn exempted(entries: &[String], router: &Router) -> Vec<String> {
+    let selected = select(entries, router);
+    let exceptions = entries.iter().filter(|entry| is_exception(entry));
+    exceptions.flat_map(|entry| matching(subject(entry), router)).filter(|id| !selected.contains(id)).collect()
 }

@@ -10,7 +10,7 @@ use crate::cli::print::{count, output};
 
 /// How many names a line lists before "and N more".
 const NAMES_SHOWN: usize = 8;
-/// How many added skills of one source, and how many notes, are listed.
+/// How many added skills of one source, and how many notes, get a line each.
 const LINES_SHOWN: usize = 50;
 const DESCRIPTION_CHARS: usize = 70;
 
@@ -64,7 +64,8 @@ fn source(source: &SourceChanges) -> io::Result<()> {
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0).min(50);
     rows.iter().try_for_each(|(name, detail)| line(format_args!("  {name:width$}  {detail}")))?;
     if plain.len() > LINES_SHOWN {
-        line(format_args!("  and {} more", plain.len() - LINES_SHOWN))?;
+        let names: Vec<&str> = plain[LINES_SHOWN..].iter().map(|change| change.id.as_str()).collect();
+        line(format_args!("  and {} more: {}", names.len(), names.join(", ")))?;
     }
     Ok(())
 }

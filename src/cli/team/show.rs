@@ -95,33 +95,32 @@ fn rows(config: &Config) -> Vec<Row> {
     let Config { settings, user, project, .. } = config;
     let unset = ConfigFile::default();
     let of_project = project.as_ref().map_or(&unset, |project| &project.file);
-    let row = |key: &str, value: Value, users: Value, projects: Value| {
-        let is_raised = projects.is_number() && projects != value;
-        let from = match () {
-            () if projects == value && !value.is_null() || is_raised => "project",
-            () if users.is_null() => "default",
-            () => "user",
-        };
-        Row {
-            key: key.to_owned(),
-            value,
-            from,
-            note: is_raised.then(|| format!("raised from {projects} until `asf trust`")),
-        }
-    };
-    let mut rows =
-        vec![row("sensitivity", json!(settings.sensitivity), json!(user.sensitivity), json!(of_project.sensitivity))];
-    let in_force =
-        [Some(settings.budget), Some(settings.max_skills), Some(settings.hint_chars), settings.listing_chars];
-    for ((value, (key, users)), (_, projects)) in
-        in_force.into_iter().zip(limit_rows(user.limits)).zip(limit_rows(of_project.limits))
-    {
-        rows.push(row(key, json!(value), json!(users), json!(projects)));
-    }
-    rows.push(row("usage", json!(settings.usage), json!(user.usage), json!(of_project.usage)));
+    let in_force = json!(settings);
+    let written = single_values(user).into_iter().zip(single_values(of_project));
+    let mut rows: Vec<Row> =
+        written.map(|((key, users), (_, projects))| single_row(key, &in_force[key], &users, &projects)).collect();
     rows.extend(list_rows(user, None));
     rows.extend(project.iter().flat_map(|project| list_rows(&project.file, Some(project))));
     rows
+}
+
+/// The keys that take one value. Those that `file` does not set are null.
+fn single_values(file: &ConfigFile) -> Vec<(&'static str, Value)> {
+    let limits = limit_rows(file.limits).map(|(key, limit)| (key, json!(limit)));
+    [&[("sensitivity", json!(file.sensitivity))][..], &limits, &[("usage", json!(file.usage))]].concat()
+}
+
+fn single_row(key: &str, in_force: &Value, users: &Value, projects: &Value) -> Row {
+    let is_raised = projects.is_number() && projects != in_force;
+    let from = if is_raised || !projects.is_null() && projects == in_force {
+        "project"
+    } else if users.is_null() {
+        "default"
+    } else {
+        "user"
+    };
+    let note = is_raised.then(|| format!("raised from {projects} until `asf trust`"));
+    Row { key: key.to_owned(), value: in_force.clone(), from, note }
 }
 
 fn list_rows(file: &ConfigFile, project: Option<&Project>) -> Vec<Row> {

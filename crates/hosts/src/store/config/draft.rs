@@ -10,7 +10,7 @@ use asf_core::text::name_key;
 use toml_edit::{Array, Decor, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
 
 use super::file::{ConfigFile, MAX_BYTES, source_entry};
-use super::lockfile::{Lockfile, packages_dir};
+use super::lockfile::{Lockfile, Package, packages_dir};
 use super::source::{Location, SourceEntry};
 use super::trust::{Approval, Trust};
 use crate::store::files::{Durability, lock, replace};
@@ -76,6 +76,12 @@ impl Draft {
     /// The lockfile as it was opened.
     pub fn lockfile(&self) -> &Lockfile {
         &self.lockfile
+    }
+
+    /// What the lockfile pins for one of the file's sources. A leftover entry does not count, so that it cannot
+    /// choose the commit of a source that is added now.
+    pub fn pinned(&self, url: &str) -> Option<&Package> {
+        self.lockfile.package(url).filter(|_| self.original.git_sources().any(|(remote, _)| remote.url == url))
     }
 
     /// The file as it would be saved.

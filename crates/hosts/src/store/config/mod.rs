@@ -20,6 +20,8 @@ pub use self::trust::{Approval, Trust};
 use super::location::{config_file, up_to_repository};
 
 const PROJECT_FILE: &str = ".asf.toml";
+/// Each source is walked when a conversation starts, so a stranger's file could otherwise stall the hook.
+const MAX_PROJECT_SOURCES: usize = 200;
 
 /// Both files as one. A key that cannot be used is left out and named in `problems`.
 #[derive(Debug, Clone, Default)]
@@ -96,7 +98,11 @@ impl Config {
         candidates.swap_remove(nearest.unwrap_or(candidates.len() - 1))
     }
 
-    fn add_project(&mut self, file: ConfigFile, root: &Path) {
+    fn add_project(&mut self, mut file: ConfigFile, root: &Path) {
+        if file.sources.len() > MAX_PROJECT_SOURCES {
+            file.sources.clear();
+            file.problems.push(file.problem("sources", &format!("may hold at most {MAX_PROJECT_SOURCES} entries")));
+        }
         self.problems.extend_from_slice(&file.problems);
         self.watched.push(Approval::path(&self.dir, root));
         let lockfile = self.read_lockfile(&file);
