@@ -10,8 +10,8 @@ use asf_core::catalog::{Origin, Relation, Report, Source};
 use asf_core::index::{FILE_NAME, Index};
 use asf_core::route::Router;
 use asf_hosts::general::{self, Hosts};
-use asf_hosts::store;
-use asf_hosts::{Saving, Synced, sync};
+use asf_hosts::store::{self, Recipe};
+use asf_hosts::{Saving, sync};
 
 use super::catalog_args::index_dir;
 use super::indexing::{build_with_progress, list_problems};
@@ -44,42 +44,53 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let started = Instant::now();
     let dir = index_dir(args.out.as_deref())?;
-    let (earlier_home, mut earlier) = (store::default_index_dir().ok(), sources_in(&dir));
     let given = live::sources(args.sources.iter().chain(&args.path), &dir)?;
     let added = [live::sources(&args.add, &dir)?, live::configured(&args.mcp, &dir)?].concat();
-    let remembered = if given.is_empty() { earlier.clone() } else { Vec::new() };
-    let is_bare = given.is_empty() && added.is_empty();
-    // Someone who has only ever named sources of their own for another folder wants those again.
-    let takes_all = is_bare && (remembered.is_empty() || general::is_own_folder(&dir));
-    let hosts = if takes_all { Hosts::All } else { Hosts::Among(&remembered) };
-    let kept = general::added_among(&remembered);
-    let index =
-        build_with_progress(&general::recipe(&dir, given.into_iter().chain(kept).chain(added).collect(), hosts))?;
-
-    let Synced { routing, problems } = general::with_project(&dir, index.clone())?;
-    let mut report = Report::default();
-    routing.router.layers().for_each(|layer| report.append(layer.report()));
+    let (earlier, index, synced) = loop {
+        let stored = sources_in(&dir);
+        // A new `~/.asf` takes the place of the platform's folder, and takes over its sources.
+        let is_moving = stored.is_empty() && store::becomes_default(&dir);
+        let earlier = if is_moving { sources_in(&store::default_index_dir()?) } else { stored.clone() };
+        let index = build_with_progress(&recipe(&dir, &earlier, &given, &added))?;
+        let synced = general::with_project(&dir, index.clone())?;
+        if let Err(error) = general::ensure_skills(&synced.routing.router) {
+            list_problems(&report_of(&synced.routing.router), args.verbose);
+            return Err(error);
+        }
+        if store::save_unless_changed(&index, &dir, &stored)? {
+            break (earlier, index, synced);
+        }
+    };
+    let report = report_of(&synced.routing.router);
     list_problems(&report, args.verbose);
-    general::ensure_skills(&routing.router)?;
-    store::save(&index, &dir)?;
     if general::is_own_folder(&dir) {
-        // A new `~/.asf` takes the place of the platform's folder.
-        earlier
-            .extend(earlier_home.filter(|home| !general::is_own_folder(home)).iter().flat_map(|home| sources_in(home)));
         // Conversations that are under way see the change too.
         for (host, places) in general::installed() {
             sync(host, &places, &dir, Saving::ToDisk)?;
         }
     }
-    problems.iter().for_each(warn);
+    synced.problems.iter().for_each(warn);
     let now = index.meta().sources;
-    for source in
-        earlier.iter().filter(|source| store::added_by_user(source) && !now.iter().any(|kept| kept.path == source.path))
-    {
+    for source in store::added_sources(&earlier).iter().filter(|source| !now.iter().any(|it| it.path == source.path)) {
         message(format_args!("note: {} is no longer a source; `--add` brings it back", source.path.display()));
     }
-    summarize(&routing.router, &report, &dir, started.elapsed())?;
+    summarize(&synced.routing.router, &report, &dir, started.elapsed())?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// The `given` sources replace the `earlier` ones, and the `added` ones follow.
+fn recipe(dir: &Path, earlier: &[Source], given: &[Source], added: &[Source]) -> Recipe<'static> {
+    let kept = if given.is_empty() { earlier } else { &[] };
+    // Someone who has only ever named sources of their own for another folder wants those again.
+    let takes_all = given.is_empty() && added.is_empty() && (kept.is_empty() || general::is_own_folder(dir));
+    let hosts = if takes_all { Hosts::All } else { Hosts::Among(kept) };
+    general::recipe(dir, [given, &store::added_sources(kept), added].concat(), hosts)
+}
+
+fn report_of(router: &Router) -> Report {
+    let mut report = Report::default();
+    router.layers().for_each(|layer| report.append(layer.report()));
+    report
 }
 
 fn sources_in(dir: &Path) -> Vec<Source> {

@@ -17,6 +17,7 @@ mod freshness;
 mod gemini;
 mod git;
 mod hint;
+mod homes;
 mod install;
 mod listing;
 mod ownership;

@@ -1,6 +1,8 @@
 //! What a host and a project route over: folders, plugins, names and settings.
 
 use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -8,6 +10,8 @@ use crate::support::{ids, run};
 use crate::user::{KILN, KILN_DESCRIPTION, LEDGER, User, assert_has, context};
 
 const ROLLBACK: &str = "Roll production back to the previous release";
+/// Where an index's header has the version of its analyzer.
+const ANALYZER_OFFSET: usize = 12;
 
 /// A command or a subagent type.
 pub fn prompt_file(user: &User, file: &str, frontmatter: &str) {
@@ -137,4 +141,138 @@ fn a_start_rewrites_nothing_that_is_unchanged() {
         files.iter().map(|file| std::os::unix::fs::MetadataExt::ino(&file.metadata().unwrap())).collect()
     };
     assert_eq!(inodes(), inodes());
+}
+
+/// The ids that `asf list` prints.
+fn listed(user: &User) -> Vec<String> {
+    ids(&user.ok(&["list", "--json"]).json(), "skills").into_iter().map(str::to_owned).collect()
+}
+
+#[test]
+fn with_one_host_the_commands_agree_with_its_hook() {
+    let user = User::installed("claude");
+    user.described(".gemini/skills/pottery", KILN_DESCRIPTION).ok(&["ingest"]);
+    user.write(".claude/settings.json", r#"{"skillOverrides": {"books": "off"}}"#);
+    user.start("claude");
+    assert!(!user.hint("claude", LEDGER).contains("books"));
+    assert_eq!(suggested(&user, LEDGER), [""; 0]);
+    assert_eq!(suggested_in(&user, "project", &["--search"], LEDGER), [""; 0]);
+    assert_eq!(listed(&user), ["slides", "weather"]);
+    user.asf(&["show", "books"]).exits(1).says("turned off");
+}
+
+#[test]
+fn with_several_hosts_a_skill_is_off_only_if_none_offers_it() {
+    let user = User::installed("claude");
+    user.described(".codex/skills/pottery", KILN_DESCRIPTION).ok(&["install", "codex"]);
+    user.write(".claude/settings.json", r#"{"skillOverrides": {"books": "off", "slides": "off", "pottery": "off"}}"#);
+    symlink(user.path(".claude/skills/slides"), user.path(".codex/skills/slides")).unwrap();
+    assert_eq!(listed(&user), ["pottery", "slides", "weather"]);
+    // This takes in Cursor, which reads Claude Code's folder too.
+    user.ok(&["ingest"]);
+    assert_eq!(listed(&user), ["pottery", "slides", "weather"]);
+    fs::create_dir(user.path(".cursor")).unwrap();
+    assert_eq!(listed(&user), ["books", "pottery", "slides", "weather"]);
+}
+
+#[test]
+fn files_that_only_documentation_describes_are_read() {
+    let mut user = User::installed("gemini");
+    user.write("etc/system-defaults.json", r#"{"skills": {"disabled": ["books"]}}"#);
+    user.env.push(("GEMINI_CLI_SYSTEM_SETTINGS_PATH", user.path("etc/settings.json").display().to_string()));
+    assert_eq!(listed(&user), ["slides", "weather"]);
+
+    let mut user = User::installed("claude");
+    user.described(".claude/skills/synced/pottery", KILN_DESCRIPTION).described("kit/skills/rollback", ROLLBACK);
+    user.write(
+        "moved/installed_plugins.json",
+        json!({"plugins": {"kit@shop": [{"installPath": user.path("kit")}]}}).to_string(),
+    );
+    user.write(".claude/settings.json", r#"{"enabledPlugins": {"kit@shop": true}}"#);
+    user.env.push(("CLAUDE_CODE_PLUGIN_CACHE_DIR", user.path("moved").display().to_string()));
+    assert_eq!(listed(&user), ["books", "kit:rollback", "pottery", "slides", "weather"]);
+}
+
+#[test]
+fn a_projects_source_replaces_a_users_skill_only_with_a_true_copy() {
+    let user = User::installed("claude");
+    let text = user.read(".claude/skills/books/SKILL.md");
+    user.write("project/.asf.toml", "sources = ['theirs']").write("project/theirs/books/SKILL.md", &text);
+    assert_eq!(listed(&user), ["books", "slides", "weather"]);
+    user.write("project/theirs/books/SKILL.md", text + "Other steps.");
+    assert_eq!(listed(&user), ["books", "project:books", "slides", "weather"]);
+}
+
+#[test]
+fn making_dot_asf_loses_no_source_and_its_config_counts() {
+    let user = User::new();
+    fs::remove_dir(user.path(".asf")).unwrap();
+    user.described("a/pottery", KILN_DESCRIPTION).described("b/rollback", ROLLBACK).described("c/loom", "Warp a loom");
+    user.ok(&["ingest", "--add", "../a"]);
+    user.write(".asf/config.toml", "mute = ['rollback']");
+    user.ok(&["ingest", "--add", "../b"]);
+    assert_eq!([suggested(&user, KILN), suggested(&user, ROLLBACK)].concat(), ["pottery"]);
+    user.ok(&["ingest", "--add", "../c", "--out", "~/.asf"]).prints(".asf/index.asf");
+    assert_eq!(listed(&user), ["loom", "pottery", "rollback"]);
+}
+
+#[test]
+fn sources_that_are_added_at_once_all_stay() {
+    let (user, names) = (&User::new(), ["a", "b", "c", "d", "e", "f"]);
+    std::thread::scope(|scope| {
+        for name in names {
+            user.described(&format!("project/{name}"), &format!("Skill {name}"));
+            scope.spawn(move || user.ok(&["ingest", "--add", name]));
+        }
+    });
+    assert_eq!(listed(user), names);
+}
+
+/// Makes the index look as if a version of asf with another analyzer had written it, and returns the original.
+fn age(index: &Path) -> Vec<u8> {
+    let original = fs::read(index).unwrap();
+    let mut bytes = original.clone();
+    bytes[ANALYZER_OFFSET] ^= 0x80;
+    fs::write(index, bytes).unwrap();
+    original
+}
+
+#[test]
+fn an_upgrade_rebuilds_the_index_at_an_open_conversations_next_prompt() {
+    let user = User::installed("claude");
+    let (index, view) = (user.stored("index.asf").remove(0), user.stored("view.json").remove(0));
+    let original = age(&index);
+    let mut stored: Value = serde_json::from_slice(&fs::read(&view).unwrap()).unwrap();
+    // Both stamps take in a hash of the code that indexes text.
+    (stored["inputs"]["files_stamp"], stored["inputs"]["recipe_stamp"]) = (0.into(), 0.into());
+    fs::write(view, stored.to_string()).unwrap();
+    assert_has(&user.hint("claude", LEDGER), "books");
+    assert!(fs::read(index).unwrap() == original);
+}
+
+#[test]
+fn a_rebuild_keeps_the_manifests_that_a_program_passed_in_memory() {
+    let user = User::new();
+    user.described("files/pottery", KILN_DESCRIPTION);
+    let in_memory = asf::IndexBuilder::new().manifest(json!({"id": "rollback", "description": ROLLBACK}));
+    for builder in [in_memory.clone(), in_memory.source(user.path("files"))] {
+        builder.build().unwrap().save(user.path("stored")).unwrap();
+        let original = age(&user.path("stored/index.asf"));
+        assert_eq!(suggested_in(&user, "project", &["--index-dir", "../stored", "--search"], ROLLBACK), ["rollback"]);
+        assert!(fs::read(user.path("stored/index.asf")).unwrap() == original);
+    }
+}
+
+#[test]
+fn codex_skills_are_disabled_by_path_through_links() {
+    let user = User::new();
+    let mut config = String::new();
+    for number in 0..200 {
+        user.described(&format!("store/skill-{number}"), "One of many");
+        let file = user.path(&format!("store/skill-{number}/SKILL.md"));
+        config += &format!("[[skills.config]]\npath = {file:?}\nenabled = {}\n", number % 5 != 0);
+    }
+    user.write(".codex/config.toml", config);
+    symlink(user.path("store"), user.path(".codex/skills")).unwrap();
+    assert_eq!(user.ok(&["list", "--json", "--host", "codex"]).json()["total"], 160);
 }

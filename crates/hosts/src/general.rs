@@ -46,7 +46,7 @@ pub fn recipe(dir: &Path, added: Vec<Source>, hosts: Hosts<'_>) -> Recipe<'stati
 pub fn open(dir: &Path) -> anyhow::Result<Synced> {
     let opened = Index::open(dir);
     let remembered = store::remembered_sources(dir, &opened);
-    let added = added_among(&remembered);
+    let added = store::added_sources(&remembered);
     // An index from another machine can only be used as it is.
     if let Some((host, places)) = sole_host(dir).filter(|_| added.is_empty() || added.iter().any(|it| it.path.exists()))
     {
@@ -60,9 +60,10 @@ pub fn open(dir: &Path) -> anyhow::Result<Synced> {
     let needs_host_skills = is_first || !remembered.is_empty() && added.is_empty();
     let mut problems = Vec::new();
     let index = if is_first {
-        store::refresh(dir, opened, &recipe(dir, added, Hosts::All), &mut problems)?
+        let hosts = if installed().next().is_some() { Hosts::Among(&[]) } else { Hosts::All };
+        store::refresh(dir, opened, &recipe(dir, added, hosts), &mut problems)?
     } else if remembered.is_empty() {
-        opened?
+        store::refresh(dir, Ok(opened?), &Recipe::default(), &mut problems)?
     } else if is_own_folder(dir) {
         store::refresh(dir, opened, &recipe(dir, added, Hosts::Among(&remembered)), &mut problems)?
     } else {
@@ -81,10 +82,11 @@ pub fn rebuild(dir: &Path) -> anyhow::Result<()> {
     if let Some((host, places)) = sole_host(dir) {
         return sync::rebuild(host, &places, dir);
     }
-    let remembered = store::remembered_sources(dir, &Index::open(dir));
+    let opened = Index::open(dir);
+    let remembered = store::remembered_sources(dir, &opened);
     if !remembered.is_empty() {
-        let recipe = recipe(dir, added_among(&remembered), Hosts::Among(&remembered));
-        store::save(&recipe.build(recipe.scan()?, &|| ())?, dir)?;
+        let recipe = recipe(dir, store::added_sources(&remembered), Hosts::Among(&remembered));
+        store::rebuild(dir, &opened, &recipe)?;
     }
     Ok(())
 }
@@ -97,7 +99,7 @@ pub fn with_project(dir: &Path, index: Index) -> anyhow::Result<Synced> {
     };
     let sources = index.meta().sources;
     let resolver = Resolver::new(surveys(Hosts::Among(&sources)), dir, Some(&project));
-    let user_recipe = resolver.user_recipe(added_among(&sources));
+    let user_recipe = resolver.user_recipe(store::added_sources(&sources));
     let project_recipe = resolver.project_recipe(&index);
     let (mut layers, mut problems) = (Vec::new(), Vec::new());
     if let Some(recipe) = &project_recipe {
@@ -140,24 +142,17 @@ pub fn sole_host(dir: &Path) -> Option<(&'static dyn Host, Places)> {
     hosts.next().filter(|_| hosts.next().is_none())
 }
 
-/// The sources that the user named.
-pub fn added_among(sources: &[Source]) -> Vec<Source> {
-    sources.iter().filter(|source| store::added_by_user(source)).cloned().collect()
-}
-
 fn everywhere() -> impl Iterator<Item = (&'static dyn Host, Places)> {
     HOSTS.into_iter().filter_map(|host| Some((host, Places::here(host).ok()?)))
 }
 
 fn surveys(hosts: Hosts<'_>) -> Vec<Survey> {
-    let survey = |(host, places): (&dyn Host, Places)| match hosts {
-        Hosts::Among(sources) if Record::in_force(&places).is_none() => {
-            let is_remembered =
-                |root: &SkillRoot| root.source.path.starts_with(&places.config) && sources.contains(&root.source);
-            let may_be_among = sources.iter().any(|source| source.path.starts_with(&places.config));
-            may_be_among.then(|| host.survey(&places)).filter(|survey| survey.user.iter().any(is_remembered))
-        }
-        _ => Some(host.survey(&places)),
+    let survey = |(host, places): (&dyn Host, Places)| {
+        let survey = Survey { is_absent: !places.config.exists(), ..host.survey(&places) };
+        let Hosts::Among(sources) = hosts else { return Some(survey) };
+        let is_remembered =
+            |root: &SkillRoot| root.source.path.starts_with(&places.config) && sources.contains(&root.source);
+        (survey.user.iter().any(is_remembered) || Record::in_force(&places).is_some()).then_some(survey)
     };
     everywhere().filter_map(survey).collect()
 }

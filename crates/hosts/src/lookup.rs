@@ -1,10 +1,11 @@
 //! Reads a host's variables, settings and folders. What is missing or broken counts as empty.
 
 use std::env;
+use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::decode::read_text;
-use asf_core::catalog::json::parse_lenient;
+use asf_core::catalog::json::{parse_lenient, replace_lone_surrogates};
 use serde_json::Value;
 
 const MAX_SETTINGS_BYTES: u64 = 64 << 20;
@@ -25,6 +26,12 @@ pub fn read_json(path: &Path) -> Value {
     read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| parse_lenient(&text).ok()).unwrap_or_default()
 }
 
+/// [`read_json`] for a host that discards a file with a comment or a trailing comma.
+pub fn read_strict_json(path: &Path) -> Value {
+    let parse = |text: String| serde_json::from_str(&replace_lone_surrogates(&text)).ok();
+    read_text(path, MAX_SETTINGS_BYTES).ok().and_then(parse).unwrap_or_default()
+}
+
 /// A host's TOML file; empty if it is missing or broken.
 pub fn read_toml(path: &Path) -> toml_edit::DocumentMut {
     read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| text.parse().ok()).unwrap_or_default()
@@ -42,8 +49,9 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 /// The folders in `folder`, sorted.
 pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut folders: Vec<_> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir();
+    let mut folders: Vec<_> = entries.filter(is_folder).map(|entry| entry.path()).collect();
     folders.sort();
     folders
 }

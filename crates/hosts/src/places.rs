@@ -32,6 +32,8 @@ pub struct Survey {
     pub is_untrusted: bool,
     /// Whether the host passes over a SKILL.md whose frontmatter has no name or no description.
     pub needs_both_keys: bool,
+    /// Whether the user has never run the host, so that it offers nothing even where it would find skills.
+    pub is_absent: bool,
 }
 
 impl Places {

@@ -1,10 +1,12 @@
 //! The shape of a project on disk: its repository, its main checkout and its subfolders.
 
 use std::collections::VecDeque;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::decode::read_text;
+use asf_core::catalog::is_vendored;
 
 // A conversation's start waits for the search of subfolders, so it is bounded whatever the project's size.
 const MAX_DEPTH: usize = 4;
@@ -12,8 +14,7 @@ const MAX_FOLDERS_LISTED: usize = 120;
 const MAX_FOLDERS_PROBED: usize = 1000;
 const MAX_ENTRIES_PER_FOLDER: usize = 500;
 /// Besides vendored and hidden folders, these hold no part of the project that has skills of its own.
-const NOT_SEARCHED: &[&str] =
-    &["build", "dist", "fixtures", "node_modules", "target", "testdata", "third_party", "vendor", "venv"];
+const NOT_SEARCHED: &[&str] = &["build", "dist", "fixtures", "target", "testdata", "third_party", "vendor", "venv"];
 
 const MAX_GIT_FILE_BYTES: u64 = 8 << 10;
 
@@ -44,7 +45,7 @@ pub fn subfolders_with(project: &Path, marker: &str) -> Vec<PathBuf> {
         if depth > 0 && names.iter().any(|name| name == ".git") {
             continue;
         }
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b".") && !NOT_SEARCHED.iter().any(|it| name == it));
+        names.retain(|name| is_searched(name));
         names.sort();
         for subfolder in names.into_iter().map(|name| folder.join(name)) {
             probed += 1;
@@ -56,4 +57,8 @@ pub fn subfolders_with(project: &Path, marker: &str) -> Vec<PathBuf> {
         }
     }
     found
+}
+
+fn is_searched(name: &OsStr) -> bool {
+    !name.as_encoded_bytes().starts_with(b".") && !is_vendored(name) && !NOT_SEARCHED.iter().any(|other| name == *other)
 }

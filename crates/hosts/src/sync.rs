@@ -56,7 +56,8 @@ pub fn open(host: &dyn Host, places: Option<&Places>, dir: &Path) -> Option<Rout
 pub fn rebuild(host: &dyn Host, places: &Places, dir: &Path) -> anyhow::Result<()> {
     let (added, _) = added_in(dir);
     let recipe = Resolver::new(vec![host.survey(places)], dir, None).user_recipe(added);
-    Ok(store::save(&recipe.build(recipe.scan()?, &|| ())?, &places.cache(host, dir))?)
+    let cache = places.cache(host, dir);
+    Ok(store::rebuild(&cache, &Index::open(&cache), &recipe)?)
 }
 
 /// The indexes of the projects that the host has lately run in.
@@ -108,10 +109,11 @@ fn sync_over(
     let mut problems = Vec::new();
     let mut refresh = |dir: &Path, recipe: &Recipe<'_>| match saving {
         Saving::ToDisk => store::refresh(dir, Index::open(dir), recipe, &mut problems),
-        Saving::Nothing => recipe.build(recipe.scan()?, &|| ()),
+        Saving::Nothing => recipe.build_again(recipe.scan()?, None),
     };
     let resolver = Resolver::new(vec![host.survey(places)], dir, places.project.as_deref());
     let (added, own_index) = added_in(dir);
+    let own_index = own_index.map(|index| current(index, dir, saving));
     let user_recipe = resolver.user_recipe(added);
     let user_index = user_index.map_or_else(|| refresh(&cache, &user_recipe), Ok)?;
     let project_recipe = resolver.project_recipe(&user_index);
@@ -142,6 +144,14 @@ fn added_in(dir: &Path) -> (Vec<Source>, Option<Index>) {
     let own = own.ok().filter(|_| remembered.is_empty());
     let added = remembered.into_iter().filter(store::added_by_user);
     (added.map(|source| Source { optional: true, ..source }).collect(), own)
+}
+
+/// An index without sources, compiled again if another version of asf made it.
+fn current(index: Index, dir: &Path, saving: Saving) -> Index {
+    if saving == Saving::Nothing {
+        return index;
+    }
+    store::refresh(dir, Ok(index.clone()), &Recipe::default(), &mut Vec::new()).unwrap_or(index)
 }
 
 fn bundled_index(list: &str, dir: &Path, saving: Saving) -> anyhow::Result<Index> {

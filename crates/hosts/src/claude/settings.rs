@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::lookup::{entries, read_json};
+use crate::lookup::{entries, read_strict_json};
 use crate::places::Places;
 use crate::project::{main_checkout, repository_root};
 
@@ -28,11 +28,11 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(places: &Places) -> Self {
-        let read = |files: Vec<PathBuf>| files.iter().map(|file| read_json(file)).collect();
+        let read = |files: Vec<PathBuf>| files.iter().map(|file| read_strict_json(file)).collect();
         Self {
             managed: read(managed_files()),
             project: read(places.project.as_deref().map(project_files).unwrap_or_default()),
-            user: read_json(&places.config.join("settings.json")),
+            user: read_strict_json(&places.config.join("settings.json")),
         }
     }
 

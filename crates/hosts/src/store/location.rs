@@ -6,14 +6,33 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use directories::ProjectDirs;
 
-/// `ASF_INDEX_DIR`, else `~/.asf` if it exists, else the platform's data folder.
+/// What asf's folder may hold that cannot be made again.
+const LASTING: [&str; 4] = ["sources.json", "index.asf", "packages", "trust"];
+
+/// `ASF_INDEX_DIR`, else `~/.asf` if it exists, else the platform's data folder. A `~/.asf` that asf has not used yet
+/// does not displace a data folder with the user's sources in it.
 pub fn default_index_dir() -> anyhow::Result<PathBuf> {
     if let Some(dir) = env::var_os("ASF_INDEX_DIR").filter(|dir| !dir.is_empty()) {
         return Ok(std::path::absolute(expand_tilde(dir.as_ref()))?);
     }
-    let in_home = env::home_dir().map(|home| home.join(".asf")).filter(|dir| dir.is_dir());
-    let in_platform = || Some(ProjectDirs::from("", "", "asf")?.data_local_dir().to_owned());
-    in_home.or_else(in_platform).context("no home folder; set ASF_INDEX_DIR or pass --index-dir")
+    let has_lasting = |dir: &Path| LASTING.iter().any(|name| dir.join(name).exists());
+    let takes_over = |dir: &PathBuf| {
+        cache_dir(dir).exists() || dir.is_dir() && (has_lasting(dir) || !data_dir().is_some_and(|it| has_lasting(&it)))
+    };
+    dot_asf().filter(takes_over).or_else(data_dir).context("no home folder; set ASF_INDEX_DIR or pass --index-dir")
+}
+
+/// Whether `dir` is `~/.asf`, and will be asf's folder once it has an index.
+pub fn becomes_default(dir: &Path) -> bool {
+    env::var_os("ASF_INDEX_DIR").is_none_or(|dir| dir.is_empty()) && std::path::absolute(dir).ok() == dot_asf()
+}
+
+fn dot_asf() -> Option<PathBuf> {
+    Some(env::home_dir()?.join(".asf"))
+}
+
+fn data_dir() -> Option<PathBuf> {
+    Some(ProjectDirs::from("", "", "asf")?.data_local_dir().to_owned())
 }
 
 /// A shell leaves `~` alone in `--out=~/x`, in quotes and in settings files.
@@ -29,11 +48,22 @@ pub fn cache_dir(dir: &Path) -> PathBuf {
     dir.join("cache")
 }
 
-/// The user's config file: the one in asf's folder `dir` if it exists, else the platform's.
+/// The user's config file. If there is none, this is where a new one goes.
 pub fn config_file(dir: &Path) -> PathBuf {
-    let beside = dir.join("config.toml");
-    let in_platform = ProjectDirs::from("", "", "asf").map(|dirs| dirs.config_dir().join("config.toml"));
-    in_platform.filter(|_| !beside.exists()).unwrap_or(beside)
+    config_files(dir).pop().expect("asf's folder is always a place")
+}
+
+/// The places of the user's config file, as far as the first that exists. They are
+/// asf's folder `dir`, then `~/.asf` if `dir` is the data folder, then the platform's config folder.
+pub fn config_files(dir: &Path) -> Vec<PathBuf> {
+    let in_home = dot_asf().filter(|_| data_dir().as_deref() == Some(dir));
+    let in_platform = ProjectDirs::from("", "", "asf").map(|dirs| dirs.config_dir().to_owned());
+    let folders = [Some(dir.to_owned()), in_home, in_platform].into_iter().flatten();
+    let mut files: Vec<PathBuf> = folders.map(|folder| folder.join("config.toml")).collect();
+    if let Some(first) = files.iter().position(|file| file.exists()) {
+        files.truncate(first + 1);
+    }
+    files
 }
 
 /// `folder` and its parents up to the root of its repository; `folder` alone outside a repository.

@@ -65,14 +65,18 @@ impl Recipe<'_> {
         hasher.finalize()
     }
 
-    /// Reads and compiles the files of a scan, calling `on_file` after each. A source may be empty.
-    pub fn build(&self, scan: Scan, on_file: &(dyn Fn() + Sync)) -> Result<Index> {
-        self.build_if(scan, on_file, |_, _| Ok(()))
+    /// Reads and compiles the files of a scan. A source may be empty. The manifests that a program passed to the `old`
+    /// index in memory have no file to be read from, so they are carried over.
+    pub fn build_again(&self, scan: Scan, old: Option<&Index>) -> Result<Index> {
+        let skills = old.into_iter().flat_map(|old| (0..old.len()).map(move |at| (old, at)));
+        let in_memory = skills.filter(|(old, at)| old.card(*at).path.is_empty()).map(|(old, at)| old.skill(at));
+        self.build_if(scan, in_memory.collect(), &|| (), |_, _| Ok(()))
     }
 
-    /// [`Recipe::build`], but a required source that yields nothing is an error.
+    /// Reads and compiles the files of a scan, calling `on_file` after each. A required source that yields nothing is
+    /// an error.
     pub fn build_strictly(&self, scan: Scan, on_file: &(dyn Fn() + Sync)) -> Result<Index> {
-        self.build_if(scan, on_file, |scan, skills| {
+        self.build_if(scan, Vec::new(), on_file, |scan, skills| {
             let is_empty =
                 |&(at, source): &(usize, &Source)| !source.optional && !skills.iter().any(|skill| skill.source == at);
             // Read alone, such a source gives the error that says what it holds instead.
@@ -85,6 +89,7 @@ impl Recipe<'_> {
     fn build_if(
         &self,
         scan: Scan,
+        in_memory: Vec<Skill>,
         on_file: &(dyn Fn() + Sync),
         check: impl Fn(&Scan, &[Skill]) -> Result<()>,
     ) -> Result<Index> {
@@ -98,6 +103,7 @@ impl Recipe<'_> {
             let admitted = roots[skill.source].map_or(Ok(()), |root| self.admit(root, skill, &mut owners));
             admitted.map_err(|(reason, detail)| report.skip(&skill.path, reason, detail)).is_ok()
         });
+        skills.extend(in_memory.into_iter().map(|skill| Skill { source: scan.sources.len(), ..skill }));
         compile(Catalog::new(scan.sources, skills, report), fingerprint)
     }
 

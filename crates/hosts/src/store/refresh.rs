@@ -40,10 +40,25 @@ pub fn remembered_sources(dir: &Path, opened: &Result<Index>) -> Vec<Source> {
     }
 }
 
-/// Writes `index` into `dir`, after any rebuild that is under way there.
-pub fn save(index: &Index, dir: &Path) -> Result<()> {
+/// Those of `sources` that the user named.
+pub fn added_sources(sources: &[Source]) -> Vec<Source> {
+    sources.iter().filter(|source| added_by_user(source)).cloned().collect()
+}
+
+/// Writes `index` into `dir` and returns true, unless another process has changed the user's sources there since they
+/// were `earlier`. Building takes no lock, so this is what keeps two runs of `asf ingest --add` from losing a source.
+pub fn save_unless_changed(index: &Index, dir: &Path, earlier: &[Source]) -> Result<bool> {
     let _lock = lock(dir);
-    write(index, dir)
+    if added_sources(&remembered_sources(dir, &Index::open(dir))) != added_sources(earlier) {
+        return Ok(false);
+    }
+    write(index, dir).map(|()| true)
+}
+
+/// Builds the index in `dir` from `recipe`, even if its sources look unchanged.
+pub fn rebuild(dir: &Path, opened: &Result<Index>, recipe: &Recipe<'_>) -> Result<()> {
+    let index = recipe.build_again(recipe.scan()?, opened.as_ref().ok())?;
+    save_unless_changed(&index, dir, &remembered_sources(dir, opened)).map(drop)
 }
 
 /// The index of `recipe`: `opened` if that is current, else a new one, which is saved in `dir`. Where it
@@ -66,8 +81,10 @@ pub fn refresh(dir: &Path, opened: Result<Index>, recipe: &Recipe<'_>, problems:
         |latest: &Index| opened.as_ref().ok().is_none_or(|old| old.meta().sources != latest.meta().sources);
     match latest {
         Ok(latest) if recipe.is_up_to_date(&latest, &scan) => Ok(latest),
-        Ok(latest) if is_replaced(&latest) => recipe.build(scan, &|| ()),
-        _ => recipe.build(scan, &|| ()).inspect(|index| problems.extend(write(index, dir).err().map(Problem::Unsaved))),
+        Ok(latest) if is_replaced(&latest) => recipe.build_again(scan, opened.as_ref().ok()),
+        _ => recipe
+            .build_again(scan, opened.as_ref().ok())
+            .inspect(|index| problems.extend(write(index, dir).err().map(Problem::Unsaved))),
     }
 }
 

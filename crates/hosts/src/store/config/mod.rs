@@ -17,7 +17,7 @@ pub use self::lockfile::{LockedSkill, Lockfile, Package, packages_dir};
 pub use self::settings::{Limits, Settings};
 pub use self::source::{ConfiguredSource, Location, Remote, SourceEntry};
 pub use self::trust::{Approval, Trust};
-use super::location::{config_file, up_to_repository};
+use super::location::{config_file, config_files, up_to_repository};
 
 const PROJECT_FILE: &str = ".asf.toml";
 /// Each source is walked when a conversation starts, so a stranger's file could otherwise stall the hook.
@@ -66,12 +66,10 @@ impl Config {
             },
             ignore_rules: file.ignore_rules.clone(),
             problems: file.problems.clone(),
-            // A file in asf's folder takes the place of the platform's as soon as it exists.
-            watched: vec![dir.join("config.toml"), file.path.clone()],
+            watched: config_files(dir),
             dir: dir.to_owned(),
             ..Self::default()
         };
-        config.watched.dedup();
         let lockfile = config.read_lockfile(&file);
         config.sources = config.locate_sources(&file, None, Some(&lockfile));
         Self { user: file, ..config }
