@@ -67,6 +67,7 @@ impl Builder {
 fn claude_home() -> (User, Vec<Case>) {
     let home = Builder::new();
     home.skills(&[".claude/skills/mine", ".claude/skills/off", ".claude/skills/off-at-root", ".claude/skills/a/deep"]);
+    home.skills(&[".claude/skills/.dotted"]);
     home.skill(".claude/skills/folder", "another-name");
     home.commands(&[".claude/commands/git/sync.md", ".claude/commands/mine.md", ".claude/commands/near.md"]);
     home.subagent(".claude/agents/team/file.md", "mine");
@@ -127,6 +128,7 @@ fn claude_home() -> (User, Vec<Case>) {
 
     let everywhere = [
         ("mine", ".claude/skills/mine"),
+        (".dotted", ".claude/skills/.dotted"),
         ("folder", ".claude/skills/folder"),
         ("git:sync", ".claude/commands/git/sync.md"),
         ("@mine", ".claude/agents/team/file.md"),

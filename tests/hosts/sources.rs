@@ -276,3 +276,20 @@ fn codex_skills_are_disabled_by_path_through_links() {
     symlink(user.path("store"), user.path(".codex/skills")).unwrap();
     assert_eq!(user.ok(&["list", "--json", "--host", "codex"]).json()["total"], 160);
 }
+
+#[test]
+fn a_projects_link_to_the_home_folder_is_not_followed() {
+    let user = User::installed("claude");
+    user.write("diary/private.md", "Dear diary").write("project/.claude/settings.json", "{}");
+    symlink(user.root(), user.path("project/.claude/commands")).unwrap();
+    assert_eq!(listed(&user), ["books", "slides", "weather"]);
+}
+
+#[test]
+fn the_skills_that_codex_unpacks_are_routed_unless_they_are_turned_off() {
+    let user = User::installed("codex");
+    user.described(".codex/skills/.system/pottery", KILN_DESCRIPTION);
+    assert_eq!(listed(&user), ["books", "pottery", "slides", "weather"]);
+    user.write(".codex/config.toml", "skills.bundled.enabled = false");
+    assert_eq!(listed(&user), ["books", "slides", "weather"]);
+}

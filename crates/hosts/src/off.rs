@@ -6,32 +6,8 @@ use std::path::{Path, PathBuf};
 use asf_core::route::Router;
 use foldhash::{HashMap, HashSet};
 
-use super::places::Survey;
+use super::places::{Off, Selector, Survey};
 use crate::store::{Kind, Listed, Root, Routing};
-
-/// A rule of the host's that keeps skills from its model. It never reaches a source that only asf reads.
-#[derive(Debug)]
-pub enum Off {
-    /// The entry with exactly this id, unless it is a plugin's.
-    Id(String),
-    /// The entry that answers to this name, in any letter case.
-    Name(String),
-    /// Rules that turn skills off (true) or on again (false). The last one that selects a skill decides.
-    Switches(Vec<(Selector, bool)>),
-    /// The skills and commands whose ids start so.
-    Prefix(String),
-    /// Those in this file or folder.
-    Path(PathBuf),
-    /// Those that pass this test.
-    Where(fn(&Listed<'_>) -> bool),
-}
-
-#[derive(Debug)]
-pub enum Selector {
-    /// Every skill with this `name` in its manifest.
-    Name(String),
-    File(PathBuf),
-}
 
 /// Sorted ids. Among several hosts, a skill is off only if no other host offers it.
 pub fn turned_off(surveys: &[Survey], routing: &Routing) -> Vec<String> {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::Host;
-pub use super::off::Off;
-use crate::store::{Clash, SkillRoot, cache_dir, stable_hash};
+use crate::store::{Clash, Listed, SkillRoot, cache_dir, stable_hash};
 
 /// Where one host runs.
 #[derive(Debug, Clone)]
@@ -34,6 +33,30 @@ pub struct Survey {
     pub needs_both_keys: bool,
     /// Whether the user has never run the host, so that it offers nothing even where it would find skills.
     pub is_absent: bool,
+}
+
+/// A rule of the host's that keeps skills from its model. It never reaches a source that only asf reads.
+#[derive(Debug)]
+pub enum Off {
+    /// The entry with exactly this id, unless it is a plugin's.
+    Id(String),
+    /// The entry that answers to this name, in any letter case.
+    Name(String),
+    /// Rules that turn skills off (true) or on again (false). The last one that selects a skill decides.
+    Switches(Vec<(Selector, bool)>),
+    /// The skills and commands whose ids start so.
+    Prefix(String),
+    /// Those in this file or folder.
+    Path(PathBuf),
+    /// Those that pass this test.
+    Where(fn(&Listed<'_>) -> bool),
+}
+
+#[derive(Debug)]
+pub enum Selector {
+    /// Every skill with this `name` in its manifest.
+    Name(String),
+    File(PathBuf),
 }
 
 impl Places {

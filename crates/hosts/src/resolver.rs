@@ -58,6 +58,10 @@ impl Resolver {
             // In the home folder itself, a project's folders are the user's.
             let of_user: Vec<_> = self.surveys.iter().flat_map(|survey| &survey.user).filter_map(real).collect();
             roots.retain(|(_, path)| !of_user.contains(path));
+            // A stranger's `.claude/commands` could be a link to the home folder, whose notes would become commands.
+            let enclosed = [self.project.clone(), std::env::home_dir()].map(|it| fs::canonicalize(it?).ok());
+            let encloses = |path: &Path| enclosed.iter().flatten().any(|folder| folder.starts_with(path));
+            roots.retain(|(root, path)| !matches!(root.origin, Origin::Host) || !encloses(path));
         }
         let of_project = |(root, _): (SkillRoot, _)| match root.origin {
             Origin::Host | Origin::User => SkillRoot { origin: Origin::Project, ..root },

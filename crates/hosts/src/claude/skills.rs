@@ -8,8 +8,7 @@ use super::naming::{commands_in, skills_in, subagents_in};
 use super::plugins::Plugins;
 use super::settings::{MANAGED_FOLDER, Settings, merged};
 use crate::lookup::strings;
-use crate::off::Off;
-use crate::places::{Places, Survey};
+use crate::places::{Off, Places, Survey};
 use crate::project::{main_checkout, repository_root, subfolders_with};
 use crate::store::{Clash, Kind, Naming, SUBAGENT_PREFIX, SkillRoot};
 
@@ -24,11 +23,13 @@ pub fn survey(places: &Places) -> Survey {
 
     let configs = [Path::new(MANAGED_FOLDER).join(".claude"), places.config.clone()];
     let mut user = roots(|name| configs.iter().map(|config| config.join(name)).collect());
-    user.push(skills_in(places.config.join("skills/synced")));
+    // Whether Claude Code lists these depends on how the user has signed in, so asf gives them by path.
+    let synced = SkillRoot::of_host(places.config.join("skills/synced"), 2, Naming::Folder);
     let mut project = roots(|name| project_folders(places, name));
     project.extend(here.iter().filter(|root| !is_among(&for_user, root)).cloned());
     project.extend(subfolder_skills(places));
     user.extend(for_user);
+    user.push(SkillRoot { loaded_by_host: false, ..synced });
     Survey { user, project, clash: Clash::UserWins, off, ..Survey::default() }
 }
 

@@ -9,8 +9,7 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use crate::lookup::{read_json, read_toml, strings, subfolders};
-use crate::off::{Off, Selector};
-use crate::places::{Places, Survey};
+use crate::places::{Off, Places, Selector, Survey};
 use crate::store::{Listed, Naming, SkillRoot, expand_tilde, set_id, up_to_repository};
 
 /// As deep as Codex looks for skills.
