@@ -123,6 +123,31 @@ fn every_request_of_a_client_is_answered() {
 }
 
 #[test]
+fn numbers_pass_unchanged_in_both_directions() {
+    let numbers = "[123456789012345678901,-9007199254740993,0.1234567890123456789012,1.10,1e+400]";
+    let result = format!(r#""result":{{"content":[],"structuredContent":{{"n":{numbers}}}}}"#);
+    for transport in TRANSPORTS {
+        let upstream = Upstream::start(transport);
+        let mut peek = tool("peek", "Peek");
+        peek["annotations"] = json!({"readOnlyHint": true});
+        upstream.answers("tools/list", json!({"tools": [peek]})).answers_raw("tools/call", result.as_str());
+        let (mut client, home) = gateway(&upstream);
+        let server = HttpServer::start(&home, &UPSTREAM);
+        let session = server.new_session();
+        let direct = json!({"name": "db__peek", "arguments": {"n": "@"}});
+        let through = |name| json!({"name": name, "arguments": direct});
+        for params in [through("call_tool"), through("call_read_only_tool"), direct.clone()] {
+            let call = request(1, "tools/call", params).replace(r#""@""#, numbers);
+            client.send(&call);
+            for reply in [client.raw_reply(), server.send("POST", &session, &call)] {
+                assert!(reply.contains(numbers), "{transport:?} {reply}");
+            }
+        }
+        assert_eq!(upstream.received("tools/call").iter().filter(|call| call.contains(numbers)).count(), 6);
+    }
+}
+
+#[test]
 fn a_call_that_is_never_answered_ends_at_its_deadline() {
     for transport in TRANSPORTS {
         let upstream = Upstream::start(transport);
@@ -144,20 +169,25 @@ fn a_bad_tool_costs_only_itself() {
         {"name": "array", "description": "Read the ledger", "inputSchema": {"type": "array"}},
         {"description": "Read the ledger"},
         7,
+        {"name": "deep", "description": "Read the ledger", "inputSchema": {"type": "object", "default": "DEEP"}},
         tool("emoji", "Read the ledger @"),
     ]);
+    let tools = tools.to_string().replace(r#""DEEP""#, &nested(130));
     for transport in TRANSPORTS {
         let upstream = Upstream::start(transport);
         upstream.answers_raw("tools/list", splice(&format!(r#""result":{{"tools":{tools}}}"#), br"\ud83d"));
         let (mut client, home) = gateway(&upstream);
         let (found, warnings) = search(&mut client, "read the ledger");
         assert_eq!(found, ["db__emoji", "db__good", "db__loose", "db__no_schema"], "{transport:?}");
-        assert!(warnings.contains("left out 3 of its tools as malformed: `array`"), "{warnings}");
+        assert!(
+            warnings.contains("left out 4 of its tools as malformed: `array`") && warnings.contains("`deep`"),
+            "{warnings}"
+        );
         assert_eq!(text(&client.call("db__no_schema", json!({}))), "fine");
         let listed = client.ask("tools/list", json!({}));
         let listed = listed["result"]["tools"].as_array().unwrap();
         assert!(listed.iter().all(|tool| tool["inputSchema"]["type"] == "object"));
-        home.asf(&["ingest", "--mcp", "servers.json"]).exits(0).says("db: 4 tools").says("left out 3 of its tools");
+        home.asf(&["ingest", "--mcp", "servers.json"]).exits(0).says("db: 4 tools").says("left out 4 of its tools");
     }
 }
 

@@ -3,16 +3,16 @@
 //! rmcp drops a message that it cannot parse, and whoever waits for the answer waits for ever. So text that is not
 //! Unicode is repaired here, and a message that still cannot be parsed is replaced by one that fails its request.
 
-use std::borrow::Cow;
 use std::{fmt, io};
 
 use asf_core::catalog::json::replace_lone_surrogates;
-use futures::{Stream, stream};
+use futures::{Stream, StreamExt, stream};
 use rmcp::model::{ErrorData, RequestId};
 use rmcp::service::{RxJsonRpcMessage, ServiceRole};
 use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
-use serde::Deserializer;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio_util::io::StreamReader;
@@ -22,7 +22,7 @@ pub const MAX_MESSAGE_BYTES: usize = DEFAULT_MAX_LINE_LENGTH;
 /// The method that stands in for that of a request which could not be parsed. Its `params` are the error to answer.
 pub const UNREADABLE_REQUEST: &str = "asf/unreadable";
 
-/// Whether the lines of a stream are whole, or pieces of a line over [`MAX_MESSAGE_BYTES`].
+/// A line of a stream, or a piece of one that is over [`MAX_MESSAGE_BYTES`].
 pub enum Line {
     Whole(Vec<u8>),
     Piece(Vec<u8>),
@@ -39,7 +39,7 @@ pub fn checked_lines<Role: ServiceRole>(
             Line::Piece(piece) => piece,
         }))
     };
-    StreamReader::new(Box::pin(futures::StreamExt::map(lines(input), check)))
+    StreamReader::new(Box::pin(lines(input).map(check)))
 }
 
 /// The lines of `input`, with their line ends.
@@ -57,10 +57,44 @@ pub fn lines(input: impl AsyncRead + Send + Unpin) -> impl Stream<Item = io::Res
 pub fn checked<Role: ServiceRole>(message: &[u8]) -> String {
     let text = String::from_utf8_lossy(message);
     let text = replace_lone_surrogates(text.trim_start_matches('\u{FEFF}').trim());
-    match serde_json::from_str::<RxJsonRpcMessage<Role>>(&text) {
+    match serde_json::from_slice::<RxJsonRpcMessage<Role>>(text.as_bytes()) {
         Ok(_) => text.into_owned(),
-        Err(error) => stand_in::<Role>(&text, &error).map_or(text, |message| Cow::Owned(message.to_string())).into(),
+        Err(error) => match readable_tools(&text).or_else(|| stand_in::<Role>(&text, &error)) {
+            Some(replacement) => replacement.to_string(),
+            None => text.into_owned(),
+        },
     }
+}
+
+/// A page of `tools/list` in which each tool that is nested too deeply has an invalid schema instead, so that only
+/// that tool is left out.
+fn readable_tools(text: &str) -> Option<Value> {
+    #[derive(Deserialize)]
+    struct Reply {
+        id: RequestId,
+        result: Page,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Page {
+        tools: Vec<Box<RawValue>>,
+        next_cursor: Option<String>,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        name: String,
+    }
+
+    let Reply { id, result: page } = serde_json::from_str(text).ok()?;
+    // The brackets stand for the three levels that the reply adds.
+    let readable = |tool: &RawValue| match serde_json::from_str::<Value>(&format!("[[[{tool}]]]")) {
+        Ok(mut nested) => nested[0][0][0].take(),
+        Err(_) => {
+            json!({"name": serde_json::from_str(tool.get()).ok().map(|Named { name }| name), "inputSchema": false})
+        }
+    };
+    let tools: Vec<Value> = page.tools.iter().map(|tool| readable(tool)).collect();
+    Some(json!({"jsonrpc": "2.0", "id": id, "result": {"tools": tools, "nextCursor": page.next_cursor}}))
 }
 
 fn stand_in<Role: ServiceRole>(text: &str, error: &serde_json::Error) -> Option<Value> {

@@ -145,7 +145,7 @@ async fn reply(response: Response) -> Result<ServerJsonRpcMessage, Error> {
     if bytes.len() == MAX_MESSAGE_BYTES {
         return Err(Error::ResponseBodyTooLarge { max_size: MAX_MESSAGE_BYTES });
     }
-    serde_json::from_str(&wire::checked::<RoleClient>(&bytes)).map_err(|_| unexpected(status))
+    serde_json::from_slice(wire::checked::<RoleClient>(&bytes).as_bytes()).map_err(|_| unexpected(status))
 }
 
 fn events(response: Response) -> Events {
