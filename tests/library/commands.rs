@@ -50,7 +50,7 @@ fn what_is_gone_says_what_to_do_now() {
 }
 
 /// The commands that `asf --help` lists.
-fn commands(home: &Home) -> Vec<String> {
+pub fn commands(home: &Home) -> Vec<String> {
     let help = home.asf(&["--help"]).exits(0).prints("Examples:\n  asf ").stdout;
     let listing = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
     let names = listing.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());

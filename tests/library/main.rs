@@ -2,5 +2,7 @@
 
 mod api;
 mod commands;
+#[cfg(unix)]
+mod snapshots;
 #[path = "../support/mod.rs"]
 mod support;

@@ -48,6 +48,15 @@ fn a_project_server_that_the_user_rejected_in_claude_code_is_not_started() {
 }
 
 #[test]
+fn no_server_is_started_while_the_settings_that_might_reject_it_are_broken() {
+    let home = Home::new();
+    home.write(".mcp.json", json!({"mcpServers": {"no": server("no")}}).to_string());
+    home.write(".claude/settings.local.json", r#"{"disabledMcpjsonServers": ["no"]"#);
+    home.asf(&["ingest", "--mcp", ".mcp.json"]).exits(1).says("settings.local.json").says("fix the JSON");
+    assert!(!home.path("no").exists());
+}
+
+#[test]
 fn claude_codes_rules_match_a_remote_server_by_its_url() {
     let home = Home::new();
     let servers = json!({"denied": {"url": "ftp://a.corp.invalid/mcp"}, "other": {"url": "ftp://corp.invalid/mcp"}});

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use super::{Claude, skills};
-use crate::lookup::{folder_from_env, read_json};
-use crate::mcp::{Object, Rules, strings};
+use super::{Claude, settings};
+use crate::lookup::folder_from_env;
+use crate::mcp::{Object, Rules, read_existing, strings};
 use crate::store::up_to_repository;
 use crate::{Places, identifier};
 
@@ -18,24 +18,21 @@ pub fn files(places: &Places) -> Vec<PathBuf> {
     repository(places).map(|root| root.join(PROJECT_FILE)).into_iter().chain([state_file(places)]).collect()
 }
 
-pub fn rules(file: &Path, contents: &Object) -> Option<Rules> {
+pub fn rules(file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
     let is_project_file = file.ends_with(PROJECT_FILE);
     if !is_project_file && !file.ends_with(STATE_FILE) {
-        return None;
+        return Ok(None);
     }
-    let mut places = Places::here(&Claude).ok()?;
+    let mut places = Places::here(&Claude)?;
     // A project's file applies where it lies, wherever asf is run.
-    let folder = file.parent()?.canonicalize().ok()?;
+    let folder = file.with_file_name("").canonicalize()?;
     if is_project_file && repository(&places) != Some(&folder) {
         places.project = Some(folder);
     }
-    let state = if is_project_file { read_json(&state_file(&places)) } else { contents.clone().into() };
-    // `claude mcp add` and `/mcp` record their changes under the project's path, with forward slashes.
-    let key =
-        repository(&places)?.to_string_lossy().trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/");
-    let project = &state["projects"][key];
-    let mut settings = skills::settings(&places);
-    settings.extend(repository(&places).map(|root| read_json(&root.join(".claude/settings.local.json"))));
+    let state = if is_project_file { read_existing([state_file(&places)])?.pop() } else { Some(contents.clone()) };
+    let state = Value::from(state);
+    let project = &state["projects"][project_key(&places)];
+    let settings: Vec<Value> = read_existing(settings::files(&places))?.into_iter().map(Value::from).collect();
 
     let mut disabled = strings(project.get("disabledMcpServers"));
     if is_project_file {
@@ -48,17 +45,23 @@ pub fn rules(file: &Path, contents: &Object) -> Option<Rules> {
             || denied.as_ref().is_some_and(is_listed)
             || !allowed.as_ref().is_none_or(is_listed)
     };
-    Some(Rules {
+    Ok(Some(Rules {
         more_servers: project["mcpServers"].as_object().filter(|_| !is_project_file).cloned().unwrap_or_default(),
         other_scopes: settings.iter().map(permissions).collect(),
         is_off: Box::new(is_off),
         ..Rules::default()
-    })
+    }))
 }
 
 /// The part of a settings file that filters tools.
 fn permissions(settings: &Value) -> Object {
     Object::from_iter([("permissions".to_owned(), settings["permissions"].clone())])
+}
+
+/// `claude mcp add` and `/mcp` record their changes under the repository's path, with forward slashes.
+fn project_key(places: &Places) -> String {
+    let path = repository(places).unwrap_or(&places.home).to_string_lossy();
+    path.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 fn state_file(places: &Places) -> PathBuf {

@@ -57,7 +57,7 @@ impl Host for Claude {
     }
 
     fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        Ok(mcp::rules(file, contents))
+        mcp::rules(file, contents)
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {

@@ -56,6 +56,12 @@ pub fn merged<'a>(settings: &[&'a Value], key: &str) -> BTreeMap<&'a String, &'a
     settings.iter().rev().flat_map(|file| entries(&file[key])).collect()
 }
 
+/// The files that [`Settings`] reads, strongest first.
+pub fn files(places: &Places) -> Vec<PathBuf> {
+    let project = places.project.as_deref().map(project_files).unwrap_or_default();
+    [managed_files(), project, vec![places.config.join("settings.json")]].concat()
+}
+
 /// Of the files in `managed-settings.d`, a later name outranks an earlier one.
 fn managed_files() -> Vec<PathBuf> {
     let folder = Path::new(MANAGED_FOLDER);

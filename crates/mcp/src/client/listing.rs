@@ -12,6 +12,7 @@ use super::connection::{Connection, Failure};
 
 const MAX_PAGES: usize = 1000;
 const MAX_ITEMS: usize = 20_000;
+const MAX_LIST_BYTES: usize = 64 << 20;
 /// Past this many bad items, the rest are only counted.
 const MAX_ITEMS_NAMED: usize = 5;
 
@@ -62,10 +63,12 @@ impl Connection {
     ) -> Result<Listing<T>, Failure> {
         let (mut items, mut skipped) = (Vec::new(), Vec::new());
         let pages = async {
-            let (mut cursor, mut cursors) = (None, HashSet::default());
+            let (mut cursor, mut cursors, mut bytes) = (None, HashSet::default(), 0);
             loop {
                 let page = self.request(request(PaginatedRequestParams::default().with_cursor(cursor))).await?;
                 let mut page = serde_json::to_value(page)?;
+                bytes += page.to_string().len();
+                ensure!(bytes <= MAX_LIST_BYTES, "they take over {} MiB", MAX_LIST_BYTES >> 20);
                 let entries = page.get_mut(key).and_then(Value::as_array_mut).context("its answer is not a list")?;
                 for entry in entries.drain(..) {
                     ensure!(items.len() + skipped.len() < MAX_ITEMS, "it has over {MAX_ITEMS}");
@@ -101,12 +104,12 @@ fn label(entry: &Value) -> String {
 /// A tool in the form that hosts accept. They refuse the gateway's whole list for one tool in another form.
 fn tool(entry: Value) -> Option<Tool> {
     let Value::Object(mut entry) = entry else { return None };
-    let name = entry.get("name")?.as_str().filter(|name| !name.is_empty())?.to_owned();
+    entry.get("name")?.as_str().filter(|name| !name.is_empty())?;
     let schema = object_schema(entry.shift_remove("inputSchema").unwrap_or_default())?;
     let output = entry.shift_remove("outputSchema").filter(|schema| schema["type"] == "object");
     entry.extend(output.and_then(object_schema).map(|schema| ("outputSchema".to_owned(), schema.into())));
     // Each optional field is tried alone, so that a bad one is all that is lost.
-    entry.retain(|key, value| parse::<Tool>(&json!({"name": name, "inputSchema": {}, key: value})).is_some());
+    entry.retain(|key, value| parse::<Tool>(&json!({"name": "", "inputSchema": {}, key: value})).is_some());
     entry.insert("inputSchema".to_owned(), schema.into());
     parse(&entry.into())
 }
