@@ -1,95 +1,112 @@
 #!/usr/bin/env python3
 """Scores the router at each sensitivity, then with each signal switched off in turn. Prints Markdown tables."""
 
-import json
+import argparse
 import re
-from pathlib import Path
 
-from harness import Engine, Harness, Row
+import cases
+from fit import routed
+from harness import ROOT, Harness, Row, table_head, table_row, weights
+from metrics import percent, summary
 
-COLUMNS = [
+PROMPT_COLUMNS = [f"{kind} {metric}" for kind in ("real", "casual") for metric in ("hinted", "silent", "fair")]
+SCORE_COLUMNS = [
     *(("skills", metric) for metric in ("hit@1", "recall@5", "delivered", "off-topic")),
-    *(("tools", metric) for metric in ("hit@1", "recall@5", "planned", "in order", "mAP@10")),
+    *(("tools", metric) for metric in ("recall@5", "planned", "in order", "mAP@10")),
 ]
 
 
-def fitted() -> Row:
-    source = (Path(__file__).parent.parent / "crates/core/src/tuning.rs").read_text(encoding="utf-8")
-    return {name: json.loads(value) for name, value in re.findall(r"^    (\w+): (\[.*\]),$", source, re.MULTILINE)}
+def off(*names: str) -> Row:
+    return dict.fromkeys(names, 0)
 
 
-def ablations() -> dict[str, Row]:
-    def zeroed(name: str, *positions: int) -> Row:
-        return {name: [0 if at in positions else value for at, value in enumerate(fitted()[name])]}
-
-    stage_two = {"coordinates": False} | dict.fromkeys(
-        ("jaccard", "name_coverage", "link_support", "need_support", "clause", "repetition"), 0
-    )
-    return {
-        "Bodies": zeroed("field_weight", 4),
-        "Labels and parameters": zeroed("field_weight", 2, 3),
-        "Usage sections": zeroed("field_weight", 5),
-        "Anchors": zeroed("field_weight", 6),
-        "Background counts": {"background": 0},
-        "Sharpening by length": {"sharpness": [1, 0]},
-        "Word pairs' score": {"pair": 0},
-        "Discount on asking words": {"asking": 1},
-        "Shapes of values": {"implied": 0},
-        "Place names": {"place": 0},
-        "Synonyms": {"synonym": 0},
-        "Phrasal verbs": {"phrasal": 0},
-        "All of stage 2": stage_two,
-        "Coverage of the task": {"coordinates": False},
-        "Jaccard": {"jaccard": 0},
-        "Coverage of the name": {"name_coverage": 0},
-        "Support from links": {"link_support": 0},
-        "Support for prerequisites": {"need_support": 0},
-        "Clauses": {"clause": 0},
-        "Discount on repeats": {"repetition": 0},
-        "Silence": {"needed": [-1e9] * 3},
-        "Places by novelty": {"novelty": 1e9},
-        "Soft edges": {"neighbour_floor": 1e9},
-        "Name words in ordering": {"name_pull": 0},
-    }
+def signals_about(word: str) -> Row:
+    return off(*(name for name in weights("BOOSTS") | weights("CONFIDENCE") if word in name))
 
 
-def without_expanding(answer: Row) -> Row:
-    matches = [entry for entry in answer["bundle"] if entry["reason"] == "match"]
-    ids = {entry["id"] for entry in matches}
-    return answer | {"bundle": matches, "plan": [step for step in answer["plan"] if step["id"] in ids]}
+# For replay.py's prompts and conversations: the constants to change, and the part of the context to withhold.
+READING: dict[str, tuple[Row, str]] = {
+    "Situations": (off("says_certainty", "hints_certainty", "pasted_certainty"), ""),
+    "Weak cues of situations": (off("hints_certainty"), ""),
+    "Pasted text as a situation": ({"pasted_certainty": 0, "pasted_word": 1}, ""),
+    "Typos and foreign inflections": (off("respelled_word"), ""),
+    "Words as written": ({"shared_stem": 1}, ""),
+    "Skills' trigger phrases": (off("trigger_phrase"), ""),
+    "Unexplained words of a name": (signals_about("unexplained"), ""),
+    "The project's stack": ({}, "stack"),
+    "The project's own skills": (signals_about("own skill"), ""),
+    "The last reply": ({}, "last_reply"),
+    "Habit": ({}, "usage"),
+    "What a loaded skill leads to": (signals_about("loaded") | off("follower_share"), ""),
+}
+# For score.py's sets.
+RANKING: dict[str, Row] = {
+    "Bodies": off("body_weight"),
+    "Labels and parameters": off("labels_weight", "parameters_weight"),
+    "Usage sections": off("usage_weight"),
+    "Anchors": off("anchors_weight"),
+    "Background counts": off("background_share"),
+    "Rare words first in a long task": {"weight_power": 1, "weight_power_per_word": 0},
+    "Discount on asking words": {"asking_word": 1},
+    "Shapes of values": off("implied_word"),
+    "Synonyms": off("synonym"),
+    "Coverage of the task": off("coverage_share"),
+    "Jaccard": off("jaccard_share"),
+    "Coverage of the name": off("name_boost"),
+    "Support from links": off("link_boost"),
+    "Clauses": off("clause_boost"),
+    "Discount on repeats": off("repeat_discount"),
+    "Places by novelty": {"novel_share": 1e9},
+    "Name words in ordering": off("name_pull"),
+}
 
 
-def without_planning(answer: Row) -> Row:
-    return answer | {"plan": answer["bundle"]}
+def changes(values: list[float], base: list[float]) -> list[str]:
+    return [f"{new - old:+.1f}" if abs(new - old) >= 0.05 else "" for new, old in zip(values, base, strict=True)]
+
+
+def show_reading(harness: Harness) -> None:
+    batches = [*cases.prompts(harness), *cases.conversations(harness)]
+
+    def figures(tuning: Row, withheld: str = "") -> list[float]:
+        parts = [cases.without(batch, withheld) for batch in batches]
+        pairs = routed(harness, parts, tuning)
+        # Once-per-conversation counting needs the context that was withheld from the router.
+        pairs = list(zip((q for batch in batches for q in batch.queries), (answer for _, answer in pairs), strict=True))
+        row = summary(pairs)
+        top = percent(any(r["id"] in q["gold"] for r in a["ranking"][:3]) for q, a in pairs if q["gold"])
+        return [*(row[column] for column in columns[:-1]), top]
+
+    columns = [*PROMPT_COLUMNS, "crowded hinted", "crowded speaks", "in the best three"]
+    source = (ROOT / "crates/core/src/tuning.rs").read_text(encoding="utf-8")
+    table_head("`sensitivity`", *columns)
+    for name, needed in re.findall(r"needed_when_(\w+): f32 = ([\d.]+);", source):
+        table_row(f"`{name}`", *(f"{value:.1f}" for value in figures({"needed_when_normal": float(needed)})))
+    whole = figures({})
+    table_head("Without", *columns)
+    for name, (tuning, withheld) in READING.items():
+        table_row(name, *changes(figures(tuning, withheld), whole))
+
+
+def show_ranking(harness: Harness) -> None:
+    def figures(tuning: Row) -> list[float]:
+        report = harness.scorer.score(harness.engine(tuning), harness.data)
+        return [report[suite]["mean"][metric] for suite, metric in SCORE_COLUMNS]
+
+    whole = figures({})
+    table_head("Without", *(" ".join(column) for column in SCORE_COLUMNS))
+    for name, tuning in RANKING.items():
+        table_row(name, *changes(figures(tuning), whole))
 
 
 def main() -> None:
-    harness = Harness(__doc__)
-
-    def means(engine: Engine) -> list[float]:
-        report = harness.scorer.score(engine, harness.data)
-        return [report[suite]["mean"][metric] for suite, metric in COLUMNS]
-
-    def show(*cells: str) -> None:
-        print(f"| {' | '.join(cells)} |", flush=True)
-
-    costs = ("delivered", "bundle size", "silent", "off-topic")
-    show("`sensitivity`", *costs)
-    show(*["---"] * (len(costs) + 1))
-    for name, needed in zip(("quiet", "normal", "eager"), fitted()["needed"], strict=True):
-        mean = harness.scorer.score(harness.engine({"needed": [needed] * 3}), harness.data)["skills"]["mean"]
-        show(f"`{name}`", *(f"{mean[metric]:.1f}" for metric in costs))
-    print()
-
-    whole = means(harness.engine({}))
-    show("Without", *(f"{suite} {metric}" for suite, metric in COLUMNS))
-    show(*["---"] * (len(COLUMNS) + 1))
-    engines = {name: harness.engine(tuning) for name, tuning in ablations().items()}
-    engines["All of stage 3"] = harness.engine({}, without_expanding)
-    engines["All of stage 4"] = harness.engine({}, without_planning)
-    for name, engine in engines.items():
-        changes = [mean - base for mean, base in zip(means(engine), whole, strict=True)]
-        show(name, *(f"{change:+.1f}" if abs(change) >= 0.05 else "" for change in changes))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("reading", "ranking"))
+    harness = Harness(parser)
+    if harness.args.only != "ranking":
+        show_reading(harness)
+    if harness.args.only != "reading":
+        show_ranking(harness)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 import snowballstemmer
+
 from prepare import DISTRACTORS, rows
 
 # A word that fewer teams use may be one team's own, and counts as unused.

@@ -8,18 +8,26 @@ for crate in eval/bench crates/*/fuzz; do
   cargo clippy --manifest-path $crate/Cargo.toml --target-dir target -- -D warnings
 done
 
-if [ ! -f "$ASF_SHARED/eval/score.py" ]; then
-  echo "skipped: no evaluation sets in $ASF_SHARED"
-  exit
+if [ -z "${ASF:-}" ]; then
+  cargo build --release --locked
+  ASF=$PWD/target/release/asf
 fi
-cargo build --locked
-python3 -B "$ASF_SHARED/eval/score.py" --asf target/debug/asf --json | python3 eval/check_quality.py
-
-# Every skill of the pool is indexed, and the shipped word counts are what the generator gives.
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
+
+# The project's own labelled prompts need nothing from outside.
+env -i HOME="$scratch" "$ASF" eval eval/starter.jsonl --sources manifests --min 80 --min delivered=70 --min silent=90
+
+if [ ! -f "$ASF_SHARED/eval/score.py" ]; then
+  echo "skipped: score.py, replay.py and the word counts, as there are no evaluation sets in $ASF_SHARED"
+  exit
+fi
+python3 -B "$ASF_SHARED/eval/score.py" --asf "$ASF" --json | python3 eval/check_quality.py
+python3 -B "$ASF_SHARED/eval/replay.py" --asf "$ASF" --json | python3 eval/check_quality.py
+
+# Every skill of the pool is indexed, and the shipped word counts are what the generator gives.
 eval/prepare.py "$ASF_SHARED/eval" pool "$scratch/pool"
-env -i HOME="$scratch" target/debug/asf ingest "$scratch/pool" --out "$scratch/index" | grep "^Indexed 3917 skills"
+env -i HOME="$scratch" "$ASF" ingest "$scratch/pool" --out "$scratch/index" | grep "^Indexed 3917 skills"
 eval/prepare.py "$ASF_SHARED/eval" background "$scratch/background"
 cargo run --quiet --locked --no-default-features --features unstable --example word_counts "$scratch/background" |
   cmp - crates/core/data/word-counts.tsv

@@ -1,27 +1,36 @@
-//! Compiles the background word counts into an fst, so that no process parses them at run time, and stamps the indexer.
+//! Compiles the word lists into fsts, so that no process parses them at run time, and stamps the indexer.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const COUNTS: &str = "data/word-counts.tsv";
-/// Everything that decides which index a file gives.
-const INDEXER: [&str; 5] = ["data", "src/catalog", "src/index", "src/text", "src/tuning.rs"];
 const EVERYDAY: &str = "data/everyday-words.tsv";
+/// Everything that decides which index a file gives.
+const INDEXER: [&str; 5] = [COUNTS, "src/catalog", "src/index", "src/text", "src/tuning.rs"];
+const SITUATIONS: &str = "data/situations.txt";
+/// In the order of `route::situation::CueKind`.
+const CUE_KINDS: [&str; 5] = ["says", "hints", "pasted", "runs", "files"];
+/// In the order of `text::language::ALGORITHMS`.
+const LANGUAGES: [&str; 8] = ["de", "es", "fr", "it", "nl", "pt", "ru", "sv"];
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    println!("cargo::rerun-if-changed={COUNTS}");
-    let mut map = fst::MapBuilder::memory();
-    for line in fs::read_to_string(COUNTS)?.lines().filter(|line| !line.starts_with('#')) {
-        let [term, summaries, texts] = line.split('\t').collect::<Vec<_>>()[..] else {
-            return Err(format!("{COUNTS}: expected three columns in {line:?}").into());
-        };
-        map.insert(term, u64::from(summaries.parse::<u16>()?) << 16 | u64::from(texts.parse::<u16>()?))?;
+    println!("cargo::rerun-if-changed=data");
+    let (meanings, cues) = situations()?;
+    fs::write(out.join("meanings.txt"), meanings)?;
+    for (name, map) in [
+        ("word-counts", word_counts()?),
+        ("everyday-words", everyday_words()?),
+        ("function-words", function_words()),
+        ("cues", cues),
+    ] {
+        fs::write(out.join(name).with_extension("fst"), fst::Map::from_iter(map)?.as_fst().as_bytes())?;
     }
-    fs::write(out.join("word-counts.fst"), map.into_inner()?)?;
-    fs::write(out.join("everyday-words.fst"), everyday_words()?)?;
 
     let mut hasher = DefaultHasher::new();
     for path in INDEXER {
@@ -32,23 +41,85 @@ fn main() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {
+fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> Result<()> {
     if path.is_file() {
         hasher.write(&fs::read(path)?);
         return Ok(());
     }
-    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    let mut entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     entries.sort();
     entries.iter().try_for_each(|entry| hash_files(entry, hasher))
 }
 
 /// A weight can be negative, so the value holds its bits.
-fn everyday_words() -> Result<Vec<u8>, Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={EVERYDAY}");
-    let mut map = fst::MapBuilder::memory();
-    for line in fs::read_to_string(EVERYDAY)?.lines().filter(|line| !line.starts_with('#')) {
+fn everyday_words() -> Result<BTreeMap<String, u64>> {
+    let entry = |line: &str| {
         let (word, weight) = line.split_once('\t').ok_or_else(|| format!("{EVERYDAY}: no weight in {line:?}"))?;
-        map.insert(word, weight.parse::<i16>()?.cast_unsigned().into())?;
+        Ok((word.to_owned(), weight.parse::<i16>()?.cast_unsigned().into()))
+    };
+    fs::read_to_string(EVERYDAY)?.lines().filter(|line| !line.starts_with('#')).map(entry).collect()
+}
+
+/// A term's two counts, in 16 bits each.
+fn word_counts() -> Result<BTreeMap<String, u64>> {
+    let entry = |line: &str| {
+        let [term, summaries, texts] = line.split('\t').collect::<Vec<_>>()[..] else {
+            return Err(format!("{COUNTS}: expected three columns in {line:?}").into());
+        };
+        Ok((term.to_owned(), u64::from(summaries.parse::<u16>()?) << 16 | u64::from(texts.parse::<u16>()?)))
+    };
+    fs::read_to_string(COUNTS)?.lines().filter(|line| !line.starts_with('#')).map(entry).collect()
+}
+
+/// For each word, a bit for each language in which it is a function word.
+fn function_words() -> BTreeMap<String, u64> {
+    let mut words = BTreeMap::new();
+    for (bit, language) in LANGUAGES.into_iter().enumerate() {
+        for &word in stop_words::get(language) {
+            *words.entry(word.to_owned()).or_default() |= 1 << bit;
+        }
     }
-    Ok(map.into_inner()?)
+    words
+}
+
+/// The first line of every situation, and for each cue up to three of them. Each takes 20 bits: the offset of its
+/// line, then four bits for the kind of cue, counted from one.
+fn situations() -> Result<(String, BTreeMap<String, u64>)> {
+    let (mut meanings, mut cues, mut offset) = (String::new(), BTreeMap::<String, u64>::new(), 0);
+    for line in fs::read_to_string(SITUATIONS)?.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let Some(indented) = line.strip_prefix("  ") else {
+            offset = u16::try_from(meanings.len())?;
+            meanings.extend([line, "\n"]);
+            continue;
+        };
+        let problem = |what: &str| format!("{SITUATIONS}: {what} in {line:?}");
+        let (kind, phrases) = indented.split_once(": ").ok_or_else(|| problem("no kind of cue"))?;
+        let number = CUE_KINDS.iter().position(|&known| known == kind).ok_or_else(|| problem("an unknown kind"))?;
+        for phrase in phrases.split(", ").flat_map(alternatives) {
+            let slots = cues.entry(key(kind, &phrase)).or_default();
+            if *slots >> 40 != 0 {
+                return Err(problem(&format!("a fourth use of {phrase:?}")).into());
+            }
+            *slots = *slots << 20 | u64::from(offset) << 4 | (number as u64 + 1);
+        }
+    }
+    Ok((meanings, cues))
+}
+
+/// `a (b|c)` is `a b` and `a c`.
+fn alternatives(phrase: &str) -> Vec<String> {
+    let group = phrase.split_once('(').and_then(|(before, rest)| Some((before, rest.split_once(')')?)));
+    let Some((before, (choices, after))) = group else { return vec![phrase.to_owned()] };
+    choices.split('|').flat_map(|choice| alternatives(&[before, choice, after].concat())).collect()
+}
+
+/// A phrase ends with a space, like every word of the text that it is matched against. Chinese, Japanese and Korean
+/// phrases do not, since a word there runs on into the next one or into its particles.
+fn key(kind: &str, phrase: &str) -> String {
+    match kind {
+        "runs" => format!("${phrase}"),
+        "files" => format!("@{phrase}"),
+        _ if phrase.ends_with(|c| c >= '\u{3040}') => phrase.to_owned(),
+        _ => format!("{phrase} "),
+    }
 }

@@ -38,13 +38,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Routing { router, view } = args.catalog.routing()?;
+    let routing = args.catalog.routing()?;
+    let (Routing { router, view }, context) = (&routing, routing.context());
     let sensitivity = args.sensitivity.unwrap_or(view.settings.sensitivity);
     // A pin comes with every prompt, so it says nothing about any.
-    let settings = Settings { sensitivity, pin: Vec::new(), ..view.settings };
+    let settings = Settings { sensitivity, pin: Vec::new(), ..view.settings.clone() };
     let mut report = Report::default();
     let mut cases = match args.cases.as_deref() {
-        Some(file) if Path::new(file).is_file() => eval::from_file(Path::new(file), &router)?,
+        Some(file) if Path::new(file).is_file() => eval::from_file(Path::new(file), router)?,
         Some(id) => {
             let skill = router
                 .skill(id)
@@ -59,7 +60,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         !cases.is_empty(),
         "no prompts to score; pass a JSON Lines file of {{\"query\", \"gold\"}}, or give skills an evals/*.json of {{\"query\", \"should_trigger\"}}"
     );
-    let scores = eval::score(&cases, |task| router.find(settings.prompt(task)), router.listing_tokens());
+    let scores =
+        eval::score(&cases, |task| routing.answer(settings.prompt(task).context(&context)), router.listing_tokens());
     if args.json {
         writeln!(stdout(), "{}", serde_json::to_string(&scores)?)?;
     } else {

@@ -7,7 +7,7 @@ use asf_core::catalog::decode;
 use asf_core::catalog::fields::get;
 use asf_core::catalog::json::parse_line;
 use asf_core::export::ToolFormat;
-use asf_core::route::{Answer, Query, Sensitivity};
+use asf_core::route::{Answer, Context, Query, Sensitivity};
 use asf_hosts::store::{Routing, Settings};
 use serde_json::Value;
 
@@ -22,10 +22,19 @@ use super::render;
 )]
 pub struct Args {
     /// The prompt to route
-    #[arg(required_unless_present = "batch", conflicts_with = "batch")]
+    #[arg(required_unless_present_any = ["batch", "path", "command"], conflicts_with = "batch")]
     task: Option<String>,
     #[command(flatten)]
     catalog: CatalogArgs,
+    /// The end of the agent's last reply, which explains a bare "yes"
+    #[arg(long, value_name = "TEXT", requires = "task")]
+    last_reply: Option<String>,
+    /// In place of a prompt, a file that the agent is about to read or edit
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["task", "batch", "search", "explain"])]
+    path: Option<String>,
+    /// In place of a prompt, a shell command that the agent is about to run
+    #[arg(long, conflicts_with_all = ["task", "batch", "search", "explain"])]
+    command: Option<String>,
     /// The estimated tokens that the bundle may take [default: 4000, or the config's]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
@@ -55,9 +64,15 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let routing = args.catalog.routing()?;
     let (router, settings) = (&routing.router, args.over(routing.view.settings.clone()));
-    let Some(task) = &args.task else { return batch(&args, &routing, &settings) };
-    let answer = routing.answer(args.query(&settings, task).context(&routing.context()));
+    if args.batch {
+        return batch(&args, &routing, &settings);
+    }
+    let (task, context) = (args.task.as_deref().unwrap_or_default(), args.added_to(routing.context()));
+    let answer = routing.answer(args.query(&settings, task).context(&context));
     let mut out = stdout().lock();
+    if args.explain && !routing.view.stack.is_empty() {
+        writeln!(out, "Project's stack: {}\n", routing.view.stack.join(", "))?;
+    }
     if args.json {
         writeln!(out, "{}", serde_json::to_string(&answer)?)?;
     } else {
@@ -75,15 +90,19 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 /// A line that cannot be read gets an empty answer with an `error`, so that answers stay in step.
 fn batch(args: &Args, routing: &Routing, settings: &Settings) -> anyhow::Result<ExitCode> {
-    let mut code = ExitCode::SUCCESS;
+    let (mut code, context) = (ExitCode::SUCCESS, routing.context());
     let mut out = stdout().lock();
     for (number, line) in (1..).zip(decode::lines(stdin().lock())) {
-        let row = parse_line(&line?);
+        let line = line?;
+        if line.contains(char::REPLACEMENT_CHARACTER) {
+            warn(format_args!("line {number} of stdin: {}", decode::NOT_UTF8));
+        }
+        let row = parse_line(&line);
         match row.as_ref().ok().and_then(|row| get(row.as_object()?, "query")?.as_str()) {
             Some(task) => writeln!(
                 out,
                 "{}",
-                serde_json::to_string(&routing.answer(args.query(settings, task).context(&routing.context())))?
+                serde_json::to_string(&routing.answer(args.query(settings, task).context(&context)))?
             )?,
             None if row.as_ref().is_ok_and(Value::is_null) => {}
             None => {
@@ -108,6 +127,11 @@ impl Args {
             sensitivity: self.sensitivity.unwrap_or(config.sensitivity),
             ..config
         }
+    }
+
+    fn added_to(&self, context: Context) -> Context {
+        let context = context.last_reply(self.last_reply.as_deref().unwrap_or_default());
+        self.command.iter().fold(self.path.iter().fold(context, Context::path), Context::command)
     }
 
     fn query<'a>(&self, settings: &'a Settings, task: &'a str) -> Query<'a> {

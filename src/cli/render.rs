@@ -59,12 +59,19 @@ fn step(out: &mut impl Write, number: usize, step: &Step) -> io::Result<()> {
 }
 
 fn explain(out: &mut impl Write, answer: &Answer, explanation: &Explanation) -> io::Result<()> {
-    writeln!(out, "Ranking, with what each word stem earned in recall")?;
+    writeln!(out, "Ranking: score, confidence, and what each word stem earned in recall")?;
     for (ranked, earnings) in answer.ranking.iter().zip(&explanation.earnings) {
         let shown = earnings.iter().take(TERMS_SHOWN);
         let terms: Vec<_> =
             shown.map(|earning| format!("\"{}\" {:.1} ({})", earning.term, earning.score, earning.field)).collect();
-        writeln!(out, "  {:6.1} {}\n         {}", ranked.score, ranked.id, terms.join(", "))?;
+        writeln!(
+            out,
+            "  {:6.1}  {:.2}  {}\n                {}",
+            ranked.score,
+            ranked.confidence,
+            ranked.id,
+            terms.join(", ")
+        )?;
     }
     writeln!(out, "\nVerdict: {}\n", explanation.verdict)
 }

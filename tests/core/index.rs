@@ -91,3 +91,16 @@ fn an_index_of_format_one_opens_whole() {
         assert_eq!(stored[key], written[1][key]);
     }
 }
+
+/// An index that was made with other terms routes worse, and only its analyzer's version shows that.
+#[test]
+fn other_terms_need_a_new_analyzer_version() {
+    let description =
+        "Reconciles parseHTML ledgers in C++. Use for \"close the books\". Not for taxes. Сверка 周报 café";
+    let index =
+        IndexBuilder::new().manifest(serde_json::json!({"id": "a", "description": description})).build().unwrap();
+    let bytes = index.as_bytes();
+    let number = |at: usize| u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize;
+    let terms_and_postings = &bytes[number(20 + 8)..number(20 + 8 * 3)];
+    assert_eq!((number(12), crc32fast::hash(terms_and_postings)), (2, 0), "raise ANALYZER_VERSION, then update both");
+}

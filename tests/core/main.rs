@@ -11,6 +11,7 @@ mod index;
 mod limits;
 mod manifests;
 mod prerequisites;
+mod prompts;
 mod properties;
 mod query;
 mod ranking;

@@ -1,118 +1,150 @@
-//! Every fitted constant, in one place. docs/benchmarks.md shows what each signal earns.
+//! Every tuned constant, by name. The weights of the signals stand beside their functions in `route/signals.rs`.
+//!
+//! With the `unstable` feature, a JSON object in `ASF_TUNING` overrides either by name. eval/ablate.py does that,
+//! and docs/benchmarks.md shows what each earns.
 
-#[derive(Debug, Clone)]
-#[cfg_attr(feature = "unstable", derive(serde::Deserialize), serde(default, deny_unknown_fields))]
-pub struct Tuning {
-    /// What one occurrence counts for in each field: name, description, labels, parameters, body, usage, anchors.
-    pub field_weight: [f32; 7],
-    /// BM25's b: how much each field's length discounts it.
-    pub length_norm: [f32; 7],
-    /// BM25's k1: for a skill's summary, for the rest of a skill, and for a tool.
-    pub saturation: [f32; 3],
+/// Declares `Tuning` and its values together.
+macro_rules! constants {
+    ($($(#[$doc:meta])* $name:ident: $kind:ty = $value:expr;)*) => {
+        pub struct Tuning {
+            $($(#[$doc])* pub $name: $kind,)*
+        }
+
+        #[cfg(not(feature = "unstable"))]
+        pub const fn tuning() -> &'static Tuning {
+            &Tuning { $($name: $value,)* }
+        }
+
+        #[cfg(feature = "unstable")]
+        pub fn tuning() -> &'static Tuning {
+            static TUNING: std::sync::LazyLock<Tuning> =
+                std::sync::LazyLock::new(|| Tuning { $($name: weight(stringify!($name), $value as f32) as $kind,)* });
+            &TUNING
+        }
+    };
+}
+
+constants! {
+    // Indexing.
+
+    /// What one occurrence of a term counts for in each field.
+    name_weight: f32 = 4.0;
+    description_weight: f32 = 1.5;
+    labels_weight: f32 = 1.0;
+    parameters_weight: f32 = 0.3;
+    body_weight: f32 = 0.25;
+    usage_weight: f32 = 0.25;
+    anchors_weight: f32 = 1.0;
+    /// BM25's b: how much a field's length discounts it. Usage sections are not discounted.
+    short_field_b: f32 = 0.5;
+    body_b: f32 = 0.75;
+    /// BM25's k1: for a skill's name and description, for the rest of a skill, and for a tool.
+    summary_k1: f32 = 2.0;
+    rest_k1: f32 = 1.0;
+    tool_k1: f32 = 1.4;
     /// The share of a term's weight that comes from skills in general rather than from this catalog.
-    pub background: f32,
+    background_share: f32 = 0.5;
 
-    /// Weights are raised to a power that starts at the first value and grows by the second with each
-    /// term, up to 2: every word of a short task counts, and in a long one the rare words have to.
-    pub sharpness: [f32; 2],
+    // Reading a task. A weight of one is that of a typed word.
+
+    /// Weights are raised to this power. It grows with the task's length, up to 2, so that rare words decide there.
+    weight_power: f32 = 0.8;
+    weight_power_per_word: f32 = 0.012;
     /// The most words that one task is searched by.
-    pub max_words: usize,
+    max_words: usize = 48;
     /// The most postings that one task reads. Lists are sorted by impact, so the weakest go unread.
-    pub max_postings: usize,
-    /// The weight of two adjacent words, against one word.
-    pub pair: f32,
+    max_postings: usize = 12000;
+    /// The weight of two adjacent words.
+    pair: f32 = 0.3;
+    /// The weight of one of a skill's own trigger phrases.
+    trigger_phrase: f32 = 0.5;
     /// The weight of a word with which people ask for anything, such as "help".
-    pub asking: f32,
+    asking_word: f32 = 0.2;
+    /// The weight of a word in pasted text.
+    pasted_word: f32 = 0.5;
     /// The weight of a word that the shape of a value implies, such as "image" for `a.png`.
-    pub implied: f32,
-    /// The weight of "country" or "city" for the name of one.
-    pub place: f32,
-    /// The weight of a synonym.
-    pub synonym: f32,
-    /// The weight of a verb joined with its particle, such as "login" for "log me in".
-    pub phrasal: f32,
+    implied_word: f32 = 0.6;
+    /// The weight of the word that a typo or a foreign inflection stands for.
+    respelled_word: f32 = 0.8;
+    synonym: f32 = 0.7;
+    /// What is left of a match where a summary shares only the stem, as `excellence` does with `Excel`.
+    shared_stem: f32 = 0.7;
+    /// How certain a situation is from each kind of cue.
+    says_certainty: f32 = 0.9;
+    hints_certainty: f32 = 0.4;
+    pasted_certainty: f32 = 0.8;
+    /// The share of its own certainty that a further cue adds.
+    further_cue: f32 = 0.6;
+    /// How much a situation in the agent's offer counts when the prompt agrees and goes on to say more.
+    offer_certainty: f32 = 0.5;
+    /// The weights of the words that skills use for a situation.
+    primary_meaning: f32 = 0.8;
+    related_meaning: f32 = 0.3;
 
-    /// Whether recall is scaled by the fourth root of the share of the task that a candidate matches.
-    pub coordinates: bool,
-    /// The share of term-weighted Jaccard in the reranked score.
-    pub jaccard: f32,
-    /// The lift for a candidate whose whole name is in the task.
-    pub name_coverage: f32,
-    /// The lift from each linked candidate.
-    pub link_support: f32,
-    /// The lift for a prerequisite of another candidate.
-    pub need_support: f32,
-    /// The lift for the best candidate of one clause.
-    pub clause: f32,
+    // Reranking.
+
+    /// How many candidates get a closer look; at most 32.
+    shortlist: usize = 24;
+    /// The share of the score that is scaled by how much of the task a candidate matches.
+    coverage_share: f32 = 1.0;
+    /// The share of term-weighted Jaccard in the score.
+    jaccard_share: f32 = 0.12;
+    /// The boost for a candidate whose whole name is in the task.
+    name_boost: f32 = 0.3;
+    /// The boost from each linked candidate.
+    link_boost: f32 = 0.05;
+    /// The boost for the best candidate of one clause.
+    clause_boost: f32 = 0.7;
     /// The discount for a candidate that matches only what better ones match.
-    pub repetition: f32,
+    repeat_discount: f32 = 0.2;
+    /// The least score of a skill that a loaded one leads to, as a share of the best.
+    follower_share: f32 = 0.4;
 
-    /// The weight of each signal in the confidence, in the order of `Signals::NAMES`, then a constant.
-    /// Rounded from eval/fit_confidence.py, with the constant moved to the chosen threshold. The everyday
-    /// name is set by hand, since the data holds it too seldom to fit, and the tool a little above its fit.
-    pub confidence: [f32; 13],
-    /// The confidence needed when quiet, normal and eager.
-    pub needed: [f32; 3],
-    /// A match needs the first share of the best score, less the second for each e-fold of words in the task.
-    pub match_floor: [f32; 2],
-    /// Or it needs to score this share of the best on words that no better match explains.
-    pub novelty: f32,
-    /// A soft neighbour needs this much of a match's share.
-    pub neighbour_floor: f32,
+    // Choosing.
+
+    /// The confidence that a suggestion needs, by sensitivity.
+    needed_when_quiet: f32 = 0.76;
+    needed_when_normal: f32 = 0.56;
+    needed_when_eager: f32 = 0.36;
+    /// How much the second most confident skill adds to the first, in that decision.
+    runner_up_share: f32 = 0.7;
+    /// Once asf speaks, the confidence that each skill needs.
+    needed_to_join: f32 = 0.29;
+    /// A search keeps candidates that score at least this share of the best.
+    match_share: f32 = 0.55;
+    /// That share falls by this much for each unit of the logarithm of the task's length.
+    match_share_by_length: f32 = 0.08;
+    least_match_share: f32 = 0.15;
+    /// A search also keeps one that earns this share of the best on words that no better one explains.
+    novel_share: f32 = 0.25;
+    /// A soft edge brings in a candidate that reaches this share of what a match needs.
+    neighbour_share: f32 = 0.8;
+    /// Behind a manual-only leader, a candidate with less than this share of its score is a lookalike.
+    lookalike_share: f32 = 0.9;
     /// How much more a word of the name says about where the task mentions a skill.
-    pub name_pull: f32,
+    name_pull: f32 = 3.0;
+
+    // Actions.
+
+    /// The confidence in a skill that is named for an action. It is set, not fitted.
+    action_confidence: f32 = 0.8;
+    /// A program stands for a topic if at most this share of skills in general mention it.
+    specific_program: f32 = 0.04;
 }
 
-const FITTED: Tuning = Tuning {
-    field_weight: [4.0, 1.5, 1.0, 0.3, 0.25, 0.25, 1.0],
-    length_norm: [0.5, 0.5, 0.5, 0.5, 0.75, 0.0, 0.5],
-    saturation: [2.0, 1.0, 1.4],
-    background: 0.5,
-
-    sharpness: [0.8, 0.012],
-    max_words: 48,
-    max_postings: 24000,
-    pair: 0.3,
-    asking: 0.2,
-    implied: 0.6,
-    place: 0.4,
-    synonym: 0.7,
-    phrasal: 1.0,
-
-    coordinates: true,
-    jaccard: 0.12,
-    name_coverage: 0.3,
-    link_support: 0.05,
-    need_support: 0.3,
-    clause: 0.7,
-    repetition: 0.2,
-
-    confidence: [2.8, 1.7, 2.9, 1.2, -2.0, -4.4, 2.6, -0.6, 6.4, 0.9, -3.7, -2.1, -6.2],
-    needed: [1.5, 0.0, -1.2],
-    match_floor: [0.55, 0.08],
-    novelty: 0.25,
-    neighbour_floor: 0.8,
-    name_pull: 3.0,
-};
-
+/// The value in force for the constant or the signal with this name.
 #[cfg(not(feature = "unstable"))]
-pub const fn tuning() -> &'static Tuning {
-    &FITTED
+pub const fn weight(_name: &str, fitted: f32) -> f32 {
+    fitted
 }
 
-/// Ablations override constants with a JSON object in `ASF_TUNING`.
 #[cfg(feature = "unstable")]
-pub fn tuning() -> &'static Tuning {
-    static TUNING: std::sync::LazyLock<Tuning> = std::sync::LazyLock::new(|| {
-        std::env::var("ASF_TUNING")
-            .map_or(FITTED, |json| serde_json::from_str(&json).expect("ASF_TUNING holds fields of `Tuning`"))
+pub fn weight(name: &str, fitted: f32) -> f32 {
+    use std::collections::BTreeMap;
+
+    static OVERRIDES: std::sync::LazyLock<BTreeMap<String, f32>> = std::sync::LazyLock::new(|| {
+        let parse = |json: String| serde_json::from_str(&json).expect("ASF_TUNING maps names to numbers");
+        std::env::var("ASF_TUNING").map(parse).unwrap_or_default()
     });
-    &TUNING
-}
-
-#[cfg(feature = "unstable")]
-impl Default for Tuning {
-    fn default() -> Self {
-        FITTED
-    }
+    OVERRIDES.get(name).copied().unwrap_or(fitted)
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::Result;
 use crate::catalog::{Catalog, Report, Scan, Source, decode, markdown};
 use crate::index::{Index, searchable};
-use crate::route::{Query, Router, Sensitivity};
+use crate::route::signals::{BOOSTS, CONFIDENCE};
+use crate::route::{Query, Router};
 pub use crate::text::one_line;
 use crate::text::{analyze, background, is_unspaced};
 
@@ -33,11 +34,16 @@ pub fn word_counts(folder: &Path) -> Result<BTreeMap<String, [u32; 2]>> {
     Ok(counts)
 }
 
-/// The answer as `asf query --json` gives it, with the `signals` behind the decision to speak.
-pub fn answer_with_signals(router: &Router, task: &str) -> serde_json::Value {
-    let answer = router.find(Query::new(task).sensitivity(Sensitivity::Normal).explained());
+/// The answer as `asf query --json` gives it. Each ranked skill also has the values of its `boosts` and `signals`, in
+/// the order of their tables.
+pub fn answer_with_signals(router: &Router, query: Query<'_>) -> serde_json::Value {
+    let answer = router.find(query.explained());
     let mut json = serde_json::json!(answer);
-    json["signals"] = answer.explanation.map(|explanation| explanation.signals).into();
+    for (rank, evidence) in answer.explanation.iter().flat_map(|explanation| &explanation.evidence).enumerate() {
+        for (key, table) in [("boosts", BOOSTS), ("signals", CONFIDENCE)] {
+            json["ranking"][rank][key] = table.iter().map(|signal| signal.2(evidence)).collect();
+        }
+    }
     json
 }
 

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use asf_core::catalog::decode::read_text;
+use asf_core::catalog::is_vendored;
 use asf_core::route::language_of_extension;
 use serde_json::Value;
 
@@ -21,7 +22,6 @@ const ASIDE: &[&str] = &[
     "docs",
     "examples",
     "fixtures",
-    "node_modules",
     "samples",
     "target",
     "test",
@@ -81,7 +81,7 @@ pub fn detect(project: &Path) -> Vec<String> {
             let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
             let name = name.to_string_lossy();
             if kind.is_dir() {
-                if depth < MAX_DEPTH && !name.starts_with('.') && !ASIDE.contains(&&*name) {
+                if depth < MAX_DEPTH && !name.starts_with('.') && !is_vendored(&*name) && !ASIDE.contains(&&*name) {
                     pending.push_back((entry.path(), depth + 1));
                 }
             } else if let Some(&(_, language, reader)) = MANIFESTS.iter().find(|(manifest, ..)| *manifest == name) {

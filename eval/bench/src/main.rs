@@ -78,7 +78,8 @@ fn pool(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {
             theirs.median() / ours.median()
         );
     }
-    hook::measure(asf, home.path(), &prompts.chat)
+    hook::measure(asf, home.path(), &prompts.chat)?;
+    hook::measure_start(asf, skills)
 }
 
 fn large(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {

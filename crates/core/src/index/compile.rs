@@ -47,7 +47,10 @@ pub fn compile(catalog: Catalog, fingerprint: u32) -> Result<Index> {
         },
         || -> Result<_> {
             let mut postings = dictionary.postings();
-            let facts: Vec<Facts> = skills.iter().zip(dictionary.masses(&postings)).map(facts).collect();
+            let mut facts: Vec<Facts> = skills.iter().zip(dictionary.masses(&postings)).map(facts).collect();
+            for (from, _) in graph.dangling.iter().filter(|(_, link)| link.relation != Relation::DependsOn) {
+                facts[*from].flags |= Facts::HAS_OUTSIDE_LINKS;
+            }
             postings.iter_mut().for_each(|word| *word = word.to_le());
             let (names, cards) = (names(&skills), table::encode(cards(&skills, &graph).as_flattened())?);
             let ids = table::encode(skills.iter().map(Skill::id))?;

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::searchable::{Field, PerField, searchable};
+use super::searchable::{Field, PerField, searchable, trigger_phrases};
 use super::vocabulary::{TermId, Vocabulary};
 use crate::catalog::Skill;
-use crate::text::{Form, words};
+use crate::text::{Form, words, written_form};
 
 #[derive(Default)]
 pub struct Shard {
@@ -39,6 +39,9 @@ impl Shard {
             shard.tally.first = shard.tally.counts.len();
             let mut texts = searchable(skill);
             texts[Field::Anchors as usize] = anchors.into();
+            for phrase in trigger_phrases(&skill.manifest, &texts[Field::Description as usize]) {
+                shard.tally.add(shard.vocabulary.intern(&phrase), Field::Description as usize);
+            }
             let lengths = std::array::from_fn(|field| shard.count_field(field, &texts[field]));
             shard.skills.push(Counted { lengths, counts: shard.tally.first..shard.tally.counts.len() });
         }
@@ -50,12 +53,13 @@ impl Shard {
         &self.tally.counts[skill.counts.clone()]
     }
 
-    /// Gives the field's length. The summary's adjacent words are counted as pairs too.
+    /// Gives the field's length. The summary's adjacent words are counted as pairs too, and its words as written.
     fn count_field(&mut self, field: usize, text: &str) -> u32 {
         let mut length = 0;
         let mut sequence = Vec::new();
         for (start, word) in words(text) {
-            for &(term, form) in self.vocabulary.terms_at(text, start..start + word.len()) {
+            let terms = self.vocabulary.terms_at(text, start..start + word.len());
+            for &(term, form) in terms {
                 // A task that has every part of `getWeather` covers that name, without the whole.
                 let is_whole_name = form == Form::Compound && field == Field::Name as usize;
                 self.tally.add(term, if is_whole_name { Field::Description as usize } else { field });
@@ -63,6 +67,12 @@ impl Shard {
                 if field < Field::IN_SUMMARY && form == Form::Word {
                     sequence.push(term);
                 }
+            }
+            if field < Field::IN_SUMMARY
+                && let &[(term, _)] = terms
+                && let Some(written) = written_form(word, self.vocabulary.text(term))
+            {
+                self.tally.add(self.vocabulary.intern(&written), field);
             }
         }
         for &[first, second] in sequence.array_windows() {

@@ -11,20 +11,22 @@ const CUES: &[&str] = &[
 ];
 /// What opens one only at the start of a clause: "use when a workflow does not trigger" excludes nothing.
 const OPENING_CUES: &[&str] = &["does not trigger", "should not trigger", "never for"];
+/// Words after which "do not" or "does not" still speaks of the skill.
+const ADDRESSING: &[&str] = &["and", "but", "it", "please", "skill", "so", "this", "tool"];
 const CHINESE_CUES: &[&str] = &["不适用", "不用于", "不要用于", "不负责"];
 
 /// What comes before a sentence's exclusion, and what comes after it.
 pub fn without_exclusion(sentence: &str) -> impl Iterator<Item = &str> {
     let lower = sentence.to_ascii_lowercase();
     let in_chinese = CHINESE_CUES.iter().filter(|_| !lower.is_ascii()).filter_map(|cue| lower.find(cue));
-    let start = in_chinese.chain(english_start(&lower)).min().unwrap_or(lower.len());
+    let start = in_chinese.chain(english_start(sentence, &lower)).min().unwrap_or(lower.len());
     let (before, rest) = lower.split_at(start);
     let closing = rest.find(')').filter(|_| before.ends_with('('));
     let end = closing.or_else(|| ["; use it", "; use this"].iter().find_map(|resumption| rest.find(resumption)));
     [&sentence[..start]].into_iter().chain(end.map(|end| &sentence[start + end..]))
 }
 
-fn english_start(lower: &str) -> Option<usize> {
+fn english_start(sentence: &str, lower: &str) -> Option<usize> {
     let (offsets, mut spelled): (Vec<usize>, Vec<&str>) = words(lower).unzip();
     for at in 1..spelled.len() {
         if let (Some(verb), "t") = (spelled[at - 1].strip_suffix('n'), spelled[at]) {
@@ -37,7 +39,13 @@ fn english_start(lower: &str) -> Option<usize> {
             cue.starts_with(rest[0]) && cue.split(' ').eq(rest.iter().copied().take(cue.split(' ').count()))
         };
         let opens_clause = before.is_empty() || before.ends_with(['(', ';', '—']);
-        CUES.iter().any(follows)
+        // In "components that do not use tokens", the words describe something else and instruct nobody.
+        let has_subject = matches!(rest[0], "do" | "does" | "never")
+            && at > 0
+            && before.ends_with(char::is_alphanumeric)
+            && !ADDRESSING.contains(&spelled[at - 1])
+            && !sentence[offsets[at]..].starts_with(char::is_uppercase);
+        CUES.iter().any(follows) && !has_subject
             || opens_clause && OPENING_CUES.iter().any(follows)
             || before.ends_with('(') && rest[0] == "not" && !matches!(rest, [_, "just" | "only", ..])
     };
@@ -73,6 +81,8 @@ mod tests {
             "Edit slides (not docs) and sheets.",
             "Edit slides (not just sheets).",
             "Use when a macro does not trigger in sheets.",
+            "Finds components that do not use design tokens or sheets.",
+            "Use when the team does not use sheets.",
             "Use when Excel cannot format sheets.",
         ] {
             assert!(keeps_sheets(including), "{including}");

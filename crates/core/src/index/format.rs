@@ -81,6 +81,8 @@ impl Facts {
     pub const CAN_TAG_ALONG: u8 = 2;
     pub const HAS_BODY: u8 = 4;
     pub const HAS_PATHS: u8 = 8;
+    /// It has a relation other than a prerequisite to a skill that this index does not hold.
+    pub const HAS_OUTSIDE_LINKS: u8 = 16;
 
     pub fn masses(self) -> [f32; 2] {
         self.masses.map(|hundredths| f32::from(hundredths.get()) / 100.0)
@@ -150,6 +152,11 @@ impl Hit {
     pub fn new(impact: f32, in_name: bool, in_description: bool) -> Self {
         let steps = ((impact / Self::STEP + 0.5) as u16).clamp(1, 1023);
         Self(steps << 2 | u16::from(in_name) << 1 | u16::from(in_description))
+    }
+
+    /// The same hit with a share of its impact.
+    pub fn scaled(self, share: f32) -> Self {
+        Self::new(self.impact() * share, self.in_name(), self.0 & 1 != 0)
     }
 
     /// BM25F's term-frequency factor; zero where the skill lacks the term.

@@ -81,8 +81,9 @@ impl<'a> Dictionary<'a> {
     /// For each skill, the summed mass of its name's words and of its whole summary's.
     pub fn masses(&self, postings: &[u32]) -> Vec<[f32; 2]> {
         let skills = self.skills().count() as u32;
+        // Pairs, written forms and phrases repeat words that are counted already.
         let mass_of = |(text, start): (&&str, &usize)| match postings[start + 1] {
-            summaries if summaries == 0 || text.contains(' ') => 0.0,
+            summaries if summaries == 0 || text.contains([' ', '=', '"']) => 0.0,
             summaries => mass(weight(summaries, skills, background::counts(text))),
         };
         let masses: Vec<f32> = self.terms.iter().zip(&self.starts).map(mass_of).collect();
@@ -127,19 +128,19 @@ fn sort_key(term: &str) -> u64 {
 /// one another, and saturate together.
 fn scorer(lengths: PerField<u32>, averages: PerField<f32>) -> impl Fn(PerField<u8>) -> Hit {
     let tuning = tuning();
-    let weights: PerField<f32> = std::array::from_fn(|field| {
-        let norm = tuning.length_norm[field];
-        tuning.field_weight[field] / (1.0 - norm + norm * lengths[field].max(1) as f32 / averages[field])
+    let weights = Field::ALL.map(|field| {
+        let (weight, b) = field.weight_and_b();
+        weight / (1.0 - b + b * lengths[field as usize].max(1) as f32 / averages[field as usize])
     });
-    let saturated = |frequency: f32, kind: usize| frequency / (frequency + tuning.saturation[kind]);
+    let saturated = |frequency: f32, k1: f32| frequency / (frequency + k1);
     move |counts| {
         let frequencies: PerField<f32> = std::array::from_fn(|field| f32::from(counts[field]) * weights[field]);
         let (summary, rest) = frequencies.split_at(Field::IN_SUMMARY);
         let (summary, rest): (f32, f32) = (summary.iter().sum(), rest.iter().sum());
         let impact = if lengths[Field::Body as usize] > 0 {
-            Hit::MOST / 2.0 * (saturated(summary, 0) + saturated(rest, 1))
+            Hit::MOST / 2.0 * (saturated(summary, tuning.summary_k1) + saturated(rest, tuning.rest_k1))
         } else {
-            TOOL_IMPACT * saturated(summary + rest, 2)
+            TOOL_IMPACT * saturated(summary + rest, tuning.tool_k1)
         };
         Hit::new(impact, counts[Field::Name as usize] > 0, counts[Field::Description as usize] > 0)
     }

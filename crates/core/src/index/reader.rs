@@ -123,6 +123,11 @@ impl Index {
         find().unwrap_or_default()
     }
 
+    /// The dictionary of terms.
+    pub(crate) fn terms(&self) -> Option<fst::raw::Fst<&[u8]>> {
+        fst::raw::Fst::new(self.section(Section::Terms)).ok()
+    }
+
     /// The skill that answers to a [`name_key`](crate::text::name_key).
     #[doc(hidden)]
     pub fn named(&self, key: &str) -> Option<usize> {
@@ -176,6 +181,11 @@ impl Index {
             outputs: field(CardField::Outputs),
             missing: field(CardField::Missing),
         }
+    }
+
+    /// The card's path alone.
+    pub(crate) fn path(&self, skill: usize) -> &str {
+        self.text(Section::Cards, skill * CARD_FIELDS + CardField::Path as usize)
     }
 
     /// All of a skill but its body. This parses JSON, so routing does without it.

@@ -6,7 +6,13 @@ use serde_json::{Map, Value};
 
 use super::exclusion::without_exclusion;
 use crate::catalog::{Manifest, Skill};
-use crate::text::{name_key, sentences};
+use crate::text::phrases::phrase_key;
+use crate::text::{is_stop_word, is_unspaced, name_key, sentences};
+use crate::tuning::tuning;
+
+/// What a trigger phrase starts with among the terms. No word does.
+pub const PHRASE_PREFIX: &str = "\"";
+const LONGEST_PHRASE_BYTES: usize = 80;
 
 #[derive(Clone, Copy)]
 pub enum Field {
@@ -27,6 +33,22 @@ pub enum Field {
 impl Field {
     /// The first two fields are the summary.
     pub const IN_SUMMARY: usize = Self::Labels as usize;
+    pub const ALL: PerField<Self> =
+        [Self::Name, Self::Description, Self::Labels, Self::Parameters, Self::Body, Self::Usage, Self::Anchors];
+
+    /// What an occurrence counts for, and BM25's b.
+    pub fn weight_and_b(self) -> (f32, f32) {
+        let tuning = tuning();
+        match self {
+            Self::Name => (tuning.name_weight, tuning.short_field_b),
+            Self::Description => (tuning.description_weight, tuning.short_field_b),
+            Self::Labels => (tuning.labels_weight, tuning.short_field_b),
+            Self::Parameters => (tuning.parameters_weight, tuning.short_field_b),
+            Self::Body => (tuning.body_weight, tuning.body_b),
+            Self::Usage => (tuning.usage_weight, 0.0),
+            Self::Anchors => (tuning.anchors_weight, tuning.short_field_b),
+        }
+    }
 }
 
 pub type PerField<T> = [T; Field::Anchors as usize + 1];
@@ -46,6 +68,25 @@ pub fn searchable(skill: &Skill) -> PerField<Cow<'_, str>> {
     texts[Field::Body as usize] = skill.body.as_str().into();
     texts[Field::Usage as usize] = usage(&skill.body).into();
     texts
+}
+
+/// The terms for a skill's `triggers`, and for the phrases that its description quotes. A single word is matched as
+/// any other word is.
+pub fn trigger_phrases(manifest: &Manifest, description: &str) -> Vec<String> {
+    let is_double = |c| matches!(c, '"' | '“' | '”' | '「' | '」');
+    // An apostrophe follows a letter, and an opening quote does not.
+    let singly_quoted = description.split(" '").skip(1).filter_map(|rest| {
+        let closes = |&(at, _): &(usize, &str)| !rest[at + 1..].starts_with(char::is_alphabetic);
+        Some(&rest[..rest.match_indices("'").find(closes)?.0])
+    });
+    let quoted = description.split(is_double).skip(1).step_by(2).chain(singly_quoted);
+    let phrases = quoted.chain(manifest.triggers.iter().map(String::as_str));
+    let is_specific = |key: &String| {
+        let has_several_words = key.trim_end().contains(' ') || key.chars().filter(|&c| is_unspaced(c)).count() > 2;
+        has_several_words && !key.split_whitespace().all(is_stop_word)
+    };
+    let keys = phrases.filter(|phrase| phrase.len() <= LONGEST_PHRASE_BYTES).map(phrase_key).filter(is_specific);
+    keys.map(|key| [PHRASE_PREFIX, &key].concat()).collect()
 }
 
 /// A tool's id often repeats its server, which is a label.

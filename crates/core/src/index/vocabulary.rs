@@ -64,7 +64,7 @@ impl Vocabulary {
         terms
     }
 
-    fn intern(&mut self, term: &str) -> TermId {
+    pub fn intern(&mut self, term: &str) -> TermId {
         let next = self.ends.len() as TermId;
         let id = match pack(term.as_bytes(), 0..term.len()) {
             Some(packed) => *self.short_terms.entry(packed).or_insert(next),

@@ -10,9 +10,9 @@ pub fn idf(holders: u32, skills: u32) -> f32 {
 }
 
 /// A term's idf among this catalog's summaries, blended with its idf among skills in general.
-pub fn weight(summaries: u32, skills: u32, general: Counts) -> f32 {
-    let share = tuning().background;
-    (1.0 - share) * idf(summaries, skills) + share * idf(general.texts, general.skills)
+pub fn weight(summaries: u32, skills: u32, background: Counts) -> f32 {
+    let share = tuning().background_share;
+    (1.0 - share) * idf(summaries, skills) + share * idf(background.texts, background.skills)
 }
 
 /// What a term counts for in an overlap of sets, where one rare word should not outweigh several.
@@ -21,6 +21,6 @@ pub fn mass(weight: f32) -> f32 {
 }
 
 /// The idf of a term among skills in general, averaged over summaries and whole texts.
-pub fn rarity(general: Counts) -> f32 {
-    (idf(general.summaries, general.skills) + idf(general.texts, general.skills)) / 2.0
+pub fn rarity(background: Counts) -> f32 {
+    (idf(background.summaries, background.skills) + idf(background.texts, background.skills)) / 2.0
 }

@@ -1,7 +1,9 @@
 //! What a caller knows besides the prompt.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use super::library::{Library, SkillNumber};
 
 /// The project and the conversation that a task belongs to. Every part is optional.
 ///
@@ -68,5 +70,13 @@ impl Context {
     /// The shell command that the agent is about to run.
     pub fn command(self, command: impl Into<String>) -> Self {
         Self { command: Some(command.into()), ..self }
+    }
+
+    pub(super) fn has_action(&self) -> bool {
+        self.path.is_some() || self.command.is_some()
+    }
+
+    pub(super) fn owns(&self, library: &Library, skill: SkillNumber) -> bool {
+        self.project_folder.as_ref().is_some_and(|folder| Path::new(library.path(skill)).starts_with(folder))
     }
 }

@@ -8,6 +8,9 @@ use super::query::Query;
 use crate::catalog::{Edge, Relation};
 use crate::index::Facts;
 
+/// Soft edges are followed from this many members, since a bundle may hold thousands of prerequisites.
+const MAX_SOFT_SOURCES: usize = 32;
+
 /// A skill in the bundle.
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
@@ -17,6 +20,16 @@ pub struct Member {
     pub caveat: Option<Caveat>,
     /// Which match it goes with.
     group: usize,
+}
+
+impl Member {
+    pub fn is_prerequisite(&self) -> bool {
+        self.reason == Reason::DependsOn
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.reason == Reason::Pinned
+    }
 }
 
 /// A bundle that is closed under `depends_on` after every step.
@@ -59,14 +72,15 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    /// Follows soft edges breadth first to `bearing`, the skills that have some bearing on the task.
-    pub fn add_neighbours(&mut self, bearing: &[SkillNumber]) {
+    /// Follows soft edges breadth first to the skills that are `relevant` to the task.
+    pub fn add_neighbours(&mut self, relevant: &[SkillNumber]) {
         let mut next = 0;
         while self.places < self.query.max_skills
+            && next < MAX_SOFT_SOURCES
             && let Some(&from) = self.members.get(next)
         {
             next += 1;
-            for &skill in bearing {
+            for &skill in relevant {
                 if self.places < self.query.max_skills
                     && let Some(reason) = self.soft_reason(from.skill, skill)
                     && self.try_add(skill, reason, Some(from))
@@ -77,7 +91,7 @@ impl<'a> Bundle<'a> {
         }
     }
 
-    /// Pins take no place.
+    /// Pins take no place, and no rival keeps them out.
     pub fn add_pinned(&mut self, pinned: impl Iterator<Item = SkillNumber>) {
         for skill in pinned {
             self.try_add(skill, Reason::Pinned, None);
@@ -103,7 +117,7 @@ impl<'a> Bundle<'a> {
 
     /// Adds the skill with all its prerequisites, or nothing. Only the first may exceed the budget.
     fn try_add(&mut self, skill: SkillNumber, reason: Reason, via: Option<Member>) -> bool {
-        if self.present.contains(&skill) || self.rivalry(skill).is_some() {
+        if self.present.contains(&skill) || reason != Reason::Pinned && self.rivalry(skill).is_some() {
             return false;
         }
         let group = via.map_or(self.members.len(), |via| via.group);
@@ -135,7 +149,7 @@ impl<'a> Bundle<'a> {
     }
 
     fn admit(&mut self, member: Member) {
-        let conflicts = self.rivalry(member.skill) == Some(Relation::ConflictsWith);
+        let conflicts = member.reason != Reason::Pinned && self.rivalry(member.skill) == Some(Relation::ConflictsWith);
         let caveat = (self.caveat_of)(member.skill).or(conflicts.then_some(Caveat::InConflict));
         for (rival, relation) in exclusions(self.library, member.skill) {
             let known = self.rivals.entry(rival).or_insert(relation);

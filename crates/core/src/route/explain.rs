@@ -1,6 +1,10 @@
 //! Which words earned each score, from the very numbers that the scorer used.
 
+use super::decide::{Judged, needed, overall_confidence};
+use super::prompt::NotARequest;
+use super::query::Sensitivity;
 use super::recall::{Candidate, Recalled};
+use super::signals::CONFIDENCE;
 use super::terms::Terms;
 use crate::index::Hit;
 
@@ -8,9 +12,9 @@ use crate::index::Hit;
 pub struct Explanation {
     /// Why asf spoke or stayed silent.
     pub verdict: String,
-    /// What the confidence was computed from, for refitting it; empty where it was not needed.
+    /// What is known of each skill of the ranking, for refitting the signals.
     #[cfg(feature = "unstable")]
-    pub signals: Vec<f32>,
+    pub(crate) evidence: Vec<super::evidence::Evidence>,
     /// For each skill of the ranking, its terms from the highest-scoring down.
     pub earnings: Vec<Vec<Earning>>,
 }
@@ -34,6 +38,31 @@ pub fn earnings(candidate: &Candidate, recalled: &Recalled, terms: &Terms<'_>) -
         .collect();
     earnings.sort_by(|a, b| b.score.total_cmp(&a.score));
     earnings
+}
+
+/// Why asf speaks or stays silent, with the signals of the most confident candidate.
+pub fn verdict(not_a_request: Option<NotARequest>, sensitivity: Option<Sensitivity>, usable: &[Judged]) -> String {
+    let best = usable.iter().rev().max_by(|a, b| a.confidence.total_cmp(&b.confidence));
+    match (sensitivity, not_a_request, best) {
+        (Some(_), Some(NotARequest::Command), _) => {
+            "silent: the prompt is a /command, which the host handles".to_owned()
+        }
+        (Some(_), Some(NotARequest::MachineMade), _) => "silent: a program wrote this message".to_owned(),
+        (.., None) => "silent: no skill that may be suggested shares a word with the prompt".to_owned(),
+        (None, ..) => "a search gives the best matches, however weak".to_owned(),
+        (.., Some(best)) if best.is_named => "the prompt names the first skill, or has its trigger".to_owned(),
+        (Some(sensitivity), _, Some(best)) => {
+            let (confidence, needed) = (overall_confidence(usable), needed(sensitivity));
+            let outcome = if confidence >= needed { "suggested" } else { "silent" };
+            let parts = CONFIDENCE.iter().map(|signal| (signal.0, signal.weighted(&best.evidence)));
+            let lines =
+                parts.filter(|(_, part)| part.abs() >= 0.05).map(|(name, part)| format!("\n  {part:+6.1} {name}"));
+            format!(
+                "{outcome}: confidence {confidence:.2}, of {needed:.2} needed. The surest skill, in log-odds:{}",
+                lines.collect::<String>()
+            )
+        }
+    }
 }
 
 fn field_of(hit: Hit) -> &'static str {

@@ -1,6 +1,6 @@
 //! Several indexes read as one, so that a project's few skills need no rebuild of the user's many.
 
-use crate::catalog::{Edge, Relation, Skill};
+use crate::catalog::{Edge, Link, Relation, Skill};
 use crate::index::{Card, Facts, Index};
 use crate::text::{estimate_tokens, name_key};
 
@@ -69,6 +69,11 @@ impl Library {
         layer.card(at)
     }
 
+    pub fn path(&self, skill: SkillNumber) -> &str {
+        let (layer, at) = self.locate(skill);
+        layer.path(at)
+    }
+
     /// What listing the skill costs. Its path is left out, so that no answer depends on where a catalog lies.
     pub fn tokens(&self, skill: SkillNumber) -> usize {
         ENTRY_TOKENS + estimate_tokens(self.id(skill)) + estimate_tokens(self.card(skill).description)
@@ -85,10 +90,17 @@ impl Library {
         layer.skill(at)
     }
 
-    /// The edges within the skill's own layer.
+    /// The edges within the skill's own layer, prerequisites first; then its other relations to other layers.
     pub fn edges(&self, skill: SkillNumber) -> impl Iterator<Item = (SkillNumber, Edge)> {
         let (layer, at) = self.locate(skill);
-        layer.edges(at).map(move |(target, edge)| (skill - at + target, edge))
+        let near = layer.edges(at).map(move |(target, edge)| (self.visible(skill - at + target), edge));
+        let may_cross = self.layers.len() > 1 && layer.facts(at).has(Facts::HAS_OUTSIDE_LINKS);
+        let links: Vec<Link> = if may_cross { layer.skill(at).relations().collect() } else { Vec::new() };
+        near.chain(links.into_iter().filter(|link| link.relation != Relation::DependsOn).filter_map(move |link| {
+            let target = self.linked(link.name_and_range().0)?;
+            let is_outside = !(skill - at..skill - at + layer.len()).contains(&target);
+            is_outside.then_some((target, Edge { relation: link.relation, origin: link.origin }))
+        }))
     }
 
     /// The strongest edge from one skill to another that `accepts` takes.
@@ -99,8 +111,12 @@ impl Library {
     /// What the skill depends on, in any layer; or the name of a prerequisite that no layer holds.
     pub fn prerequisites(&self, skill: SkillNumber) -> impl Iterator<Item = Result<SkillNumber, &str>> {
         let is_hard = |&(_, edge): &(_, Edge)| edge.relation == Relation::DependsOn;
-        let near = self.edges(skill).take_while(is_hard).map(|(target, _)| Ok(self.visible(target)));
-        let elsewhere = |name| self.named(name).or_else(|| self.named(name.rsplit(['/', ':']).next()?)).ok_or(name);
-        near.chain(self.card(skill).missing.lines().map(elsewhere))
+        let near = self.edges(skill).take_while(is_hard).map(|(target, _)| Ok(target));
+        near.chain(self.card(skill).missing.lines().map(|name| self.linked(name).ok_or(name)))
+    }
+
+    /// The skill that a link leads to. `plugin:x` and `category/x` may mean `x`.
+    fn linked(&self, name: &str) -> Option<SkillNumber> {
+        self.named(name).or_else(|| self.named(name.rsplit(['/', ':']).next()?))
     }
 }

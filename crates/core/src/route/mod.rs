@@ -1,8 +1,11 @@
-//! The four stages, and the decision to stay silent. No I/O; knows no hosts, protocols or paths.
+//! The four stages, and each candidate's confidence. It does no I/O, and knows no hosts or protocols.
 
+mod action;
 mod answer;
 mod context;
 mod decide;
+mod deliver;
+mod evidence;
 mod expand;
 mod explain;
 mod lexicon;
@@ -13,9 +16,13 @@ mod plan;
 mod prompt;
 mod query;
 mod recall;
+mod reply;
 mod rerank;
 mod router;
+pub(crate) mod signals;
+mod situation;
 mod stack;
+mod subject;
 mod terms;
 mod warning;
 mod wording;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::library::{Library, SkillNumber};
+use crate::text::phrases::{normalize, phrase_key, phrase_starts};
 use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
 
 /// Words that may stand between a refusal and the name.
@@ -11,6 +12,8 @@ const FILLERS: &[&str] = &[
     "the", "a", "use", "using", "with", "load", "loading", "run", "running", "invoke", "invoking", "call", "calling",
     "need", "want", "to", "for", "skill", "skills", "you", "ever", "either", "called", "named",
 ];
+/// With the `t` of "don't".
+const NEGATIONS: &[&str] = &["not", "t", "dont", "never"];
 /// A bare word names a skill only if fewer than one skill in this many has the word.
 const RARE: u32 = 500;
 
@@ -30,7 +33,7 @@ impl Naming {
         found.sort_by_key(|(name, _)| name.offset);
         let (mut end, mut is_refusing) = (0, false);
         for (name, skill) in found {
-            if name.offset < end || name.cue == Cue::Bare && !is_rare(name.text) {
+            if name.offset < end || !is_meant_as_name(name, task) {
                 continue;
             }
             let between = &task[end..name.offset];
@@ -46,18 +49,46 @@ impl Naming {
         naming
     }
 
-    /// Adds the skills that the user's config gives a phrase of the task.
-    pub fn add_triggered(&mut self, task: &str, triggers: &BTreeMap<String, Vec<String>>, library: &Library) {
-        let task = task.to_lowercase();
+    /// Adds the skills whose configured phrases are anywhere in the prompt, as whole words.
+    pub fn add_triggered(&mut self, prompt: &str, triggers: &BTreeMap<String, Vec<String>>, library: &Library) {
+        if triggers.is_empty() {
+            return;
+        }
+        let normal = normalize(prompt);
+        let find = |phrase: &String| match phrase_key(phrase) {
+            key if key.is_empty() => prompt.find(phrase.trim()).filter(|_| !phrase.trim().is_empty()),
+            key => phrase_starts(&normal).find(|&start| normal[start..].starts_with(&key)),
+        };
         for (id, phrases) in triggers {
-            let offset = phrases.iter().find_map(|phrase| task.find(&phrase.to_lowercase()));
-            self.asked.extend(library.named(id).zip(offset));
+            if let Some(offset) = phrases.iter().find_map(find)
+                && let Some(skill) = library.named(id)
+                && !self.refused.contains(&skill)
+                && self.offset_of(skill).is_none()
+            {
+                self.asked.push((skill, offset));
+            }
         }
     }
 
     pub fn offset_of(&self, skill: SkillNumber) -> Option<usize> {
         self.asked.iter().find(|&&(asked, _)| asked == skill).map(|&(_, offset)| offset)
     }
+}
+
+/// One everyday word is often something else: `$DEBUG` is a variable, and "the `search` field" is a field.
+fn is_meant_as_name(name: Name<'_>, task: &str) -> bool {
+    let (before, after) = (&task[..name.offset], &task[name.offset + name.text.len()..]);
+    let is_one_word = name.text.bytes().all(|byte| byte.is_ascii_lowercase());
+    if before.ends_with('$') {
+        return name.text.contains(char::is_lowercase);
+    } else if !is_one_word || !before.ends_with('`') {
+        return name.cue != Cue::Bare || is_rare(name.text);
+    }
+    let previous = before.trim_end_matches(['`', ' ']).rsplit(' ').next().unwrap_or_default().to_lowercase();
+    let next = after.trim_start_matches(['`', ' ']);
+    let stands_alone = !next.starts_with(char::is_alphanumeric) && !is_stop_word(&previous);
+    let is_asked_for = ["use", "using", "with", "load", "invoke", "without", "of"].contains(&previous.as_str());
+    stands_alone || is_asked_for || next.starts_with("skill") || is_rare(name.text)
 }
 
 fn is_rare(word: &str) -> bool {
@@ -70,9 +101,13 @@ fn is_rare(word: &str) -> bool {
 fn is_refusal(before: &str) -> bool {
     let near = &before[before.ceil_char_boundary(before.len().saturating_sub(60))..];
     let clause = near.rsplit(['.', ',', ';', '!', '?', '\n', '，', '。']).next().unwrap_or(near).to_lowercase();
-    let telling = telling_words(&clause);
-    match telling[..] {
-        [.., "why", "not"] | [.., "why", "don", "t"] => false,
+    let cues = without_fillers(&clause);
+    match cues[..] {
+        // "Don't skip x", "why are you not using x?" and "you did not use x" all ask for it.
+        [.., earlier, "skip" | "avoid" | "stop" | "without"] if NEGATIONS.contains(&earlier) => false,
+        [.., earlier, _, "without"] if NEGATIONS.contains(&earlier) => false,
+        _ if cues.contains(&"why") || cues.contains(&"did") => false,
+        [.., "are" | "re" | "have" | "ve" | "still" | "if", "not"] => false,
         [.., "not" | "no" | "never" | "neither" | "without" | "avoid" | "skip" | "stop" | "except" | "dont"] => true,
         [.., "don" | "shouldn" | "mustn" | "needn", "t"] | [.., "anything", "but"] => true,
         [.., "instead", "of"] | [.., "rather" | "other", "than"] => true,
@@ -93,7 +128,7 @@ fn continues_list(between: &str, after: &str) -> bool {
     let rest = after.trim_start_matches(['`', ' ']);
     let ends_item = !rest.starts_with(char::is_alphanumeric)
         || words(rest).next().is_some_and(|(_, word)| matches!(word, "or" | "nor" | "and" | "skill" | "skills"));
-    match telling_words(between)[..] {
+    match without_fillers(between)[..] {
         ["or" | "nor"] => true,
         ["and"] => is_plain && !between.contains(','),
         [] => is_plain && between.contains(',') && ends_item,
@@ -101,6 +136,6 @@ fn continues_list(between: &str, after: &str) -> bool {
     }
 }
 
-fn telling_words(text: &str) -> Vec<&str> {
+fn without_fillers(text: &str) -> Vec<&str> {
     words(text).map(|(_, word)| word).filter(|word| !FILLERS.contains(word)).collect()
 }

@@ -2,18 +2,17 @@
 
 use std::time::Instant;
 
-use super::answer::{Answer, Caveat, Entry, Ranked, Timings};
-use super::decide::{self, Evidence, Signals};
-use super::expand::{Bundle, Member};
-use super::explain::{Explanation, earnings};
+use super::answer::{Answer, Ranked};
+use super::decide::{self, Choice, Judged};
+use super::deliver::{Delivery, millis};
+use super::evidence::{Examiner, followers};
+use super::explain::{Explanation, earnings, verdict};
 use super::library::{Library, SkillNumber};
 use super::naming::Naming;
-use super::plan::{Mention, plan};
-use super::prompt::{NotATask, task_of};
+use super::prompt::Prompt;
 use super::query::Query;
 use super::recall::{Candidate, Recalled, recall};
-use super::rerank::{self, rerank};
-use super::stack::{Stack, StackFit};
+use super::rerank::rerank;
 use super::terms::Terms;
 use super::warning::Warning;
 use super::wording::Wording;
@@ -26,270 +25,125 @@ const RANKED: usize = 10;
 pub struct Pipeline<'a> {
     library: &'a Library,
     query: &'a Query<'a>,
-    not_a_task: Option<NotATask>,
-    wording: Wording,
-    terms: Terms<'a>,
-    naming: Naming,
+    prompt: &'a Prompt<'a>,
+    terms: &'a Terms<'a>,
+    naming: &'a Naming,
+    examiner: Examiner<'a>,
+    /// The skills that stay in the running whatever they score.
+    kept: &'a [SkillNumber],
     recalled: Recalled,
     started: Instant,
     recalled_at: Instant,
 }
 
-/// Why asf speaks or stays silent.
-#[derive(Clone, Copy)]
-enum Verdict {
-    NotATask(NotATask),
-    NoMatch,
-    Search,
-    Named,
-    Judged { signals: Signals, needed: f32 },
+/// Runs stage 1, and hands the result to `rest`.
+pub fn with_recall<T>(library: &Library, query: &Query<'_>, rest: impl FnOnce(&Pipeline<'_>) -> T) -> T {
+    let started = Instant::now();
+    let prompt = &Prompt::new(query.task);
+    let wording = Wording::new(prompt, &query.context.last_reply);
+    let terms = &Terms::new(&wording, library);
+    let mut naming = Naming::new(&prompt.typed, library);
+    naming.add_triggered(query.task, query.triggers, library);
+    let followers = followers(query.context, library);
+    let kept: &Vec<_> = &naming.asked.iter().map(|&(skill, _)| skill).chain(followers.iter().copied()).collect();
+    let recalled = recall(terms, library.len(), kept);
+    let recalled_at = Instant::now();
+    let examiner = Examiner::new(library, query.context, &wording, terms, &followers);
+    rest(&Pipeline { library, query, prompt, terms, naming: &naming, examiner, kept, recalled, started, recalled_at })
 }
 
-impl<'a> Pipeline<'a> {
-    pub fn recall(library: &'a Library, query: &'a Query<'a>) -> Self {
-        let started = Instant::now();
-        let (task, not_a_task) = task_of(query.task);
-        let wording = Wording::new(&task);
-        let terms = Terms::new(&wording, library);
-        let mut naming = Naming::new(&task, library);
-        naming.add_triggered(&task, query.triggers, library);
-        let named: Vec<_> = naming.asked.iter().map(|&(skill, _)| skill).collect();
-        let recalled = recall(&terms, library.len(), &named);
-        Self { library, query, not_a_task, wording, terms, naming, recalled, started, recalled_at: Instant::now() }
-    }
-
+impl Pipeline<'_> {
     pub fn candidates(&self) -> &[Candidate] {
         &self.recalled.candidates
     }
 
     pub fn rerank(&self) -> Vec<Candidate> {
-        rerank(&self.recalled, &self.terms, self.library)
+        rerank(&self.recalled, self.terms, self.library, &self.examiner, self.kept)
     }
 
     /// Everything after stage 2, given the rescored candidates in any order.
-    pub fn finish(self, reranked: Vec<Candidate>) -> Answer {
-        let ranking = self.rank(reranked);
+    pub fn finish(&self, reranked: Vec<Candidate>) -> Answer {
+        let ranking = decide::judge(&self.rank(reranked), &self.recalled, &self.examiner, self.naming);
         let mut warnings = Vec::new();
         let usable = self.usable(&ranking, &mut warnings);
-        let verdict = self.judge(&usable);
+        let is_request = self.prompt.not_a_request.is_none();
+        let sensitivity = self.query.sensitivity;
+        let choice =
+            if is_request || sensitivity.is_none() { decide::choose(&usable, sensitivity) } else { Choice::default() };
         let ranked_at = Instant::now();
 
-        let (members, tokens) = self.expand(if verdict.speaks() { &usable } else { &[] });
-        let confidence = |skill| {
-            let rank = ranking.iter().position(|found| found.skill == skill);
-            rank.map_or(1.0, |rank| {
-                let share = ranking[rank].score / ranking[0].score.max(f32::MIN_POSITIVE);
-                share / (1.0 + libm::expf(-self.evidence().signals(&ranking[rank..]).confidence()))
-            })
+        let (pinned, refused) = (if is_request { self.query.pinned } else { &[] }, &self.naming.refused);
+        let judged = |skill| ranking.iter().find(|found| found.candidate.skill == skill);
+        let mut answer = Delivery { library: self.library, query: self.query, choice, pinned, refused, warnings }
+            .answer(
+                |skill| Some(judged(skill)?.confidence),
+                |skill| self.naming.offset_of(skill).or_else(|| Some(self.centre(&judged(skill)?.candidate))),
+            );
+        let ranked = |&Judged { candidate, confidence, .. }: &Judged| Ranked {
+            id: self.library.id(candidate.skill).to_owned(),
+            score: candidate.score,
+            confidence,
         };
-        let bundle = members.iter().map(|member| self.entry(member, confidence(member.skill), &mut warnings)).collect();
-        if tokens > self.query.budget {
-            warnings.push(Warning::OverBudget { tokens, budget: self.query.budget });
-        }
-        let expanded_at = Instant::now();
-
-        let mentions = members
-            .iter()
-            .map(|member| Mention { skill: member.skill, offset: self.offset_of(member.skill, &ranking) });
-        let plan = plan(mentions.collect(), self.library, &mut warnings);
-        let ranking = &ranking[..ranking.len().min(RANKED)];
-        let explanation = self.query.explains.then(|| Explanation {
-            verdict: verdict.describe(),
+        answer.ranking = ranking.iter().map(ranked).collect();
+        answer.is_request = is_request;
+        answer.explanation = self.query.explains.then(|| Explanation {
+            verdict: verdict(self.prompt.not_a_request, sensitivity, &usable),
+            earnings: ranking.iter().map(|found| earnings(&found.candidate, &self.recalled, self.terms)).collect(),
             #[cfg(feature = "unstable")]
-            signals: if let Verdict::Judged { signals, .. } = verdict { signals.0.to_vec() } else { Vec::new() },
-            earnings: ranking.iter().map(|candidate| earnings(candidate, &self.recalled, &self.terms)).collect(),
+            evidence: ranking.iter().map(|found| found.evidence).collect(),
         });
-        let ranking = ranking
-            .iter()
-            .map(|found| Ranked {
-                id: self.library.id(found.skill).to_owned(),
-                score: found.score,
-                confidence: confidence(found.skill),
-            })
-            .collect();
-        let timings = timings([self.started, self.recalled_at, ranked_at, expanded_at, Instant::now()]);
-        Answer {
-            ranking,
-            bundle,
-            plan,
-            tokens,
-            warnings: warnings.iter().map(Warning::to_string).collect(),
-            timings,
-            explanation,
-            typed_warnings: warnings,
-            is_request: self.not_a_task.is_none(),
-        }
+        answer.timings.recall = millis(self.started, self.recalled_at);
+        answer.timings.rerank = millis(self.recalled_at, ranked_at);
+        answer.timings.total = millis(self.started, Instant::now());
+        answer
     }
 
     /// Best first, with the skills that the task names in front and those that it refuses gone.
     fn rank(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+        let is_named = |candidate: &Candidate| self.naming.offset_of(candidate.skill).is_some();
         candidates.retain(|candidate| !self.naming.refused.contains(&candidate.skill));
-        let stack = Stack::new(&self.query.context.stack);
-        for candidate in
-            candidates.iter_mut().filter(|found| stack.fit(self.library.id(found.skill)) == StackFit::Other)
-        {
-            candidate.score /= 2.0;
-        }
         let best = candidates.iter().map(|candidate| candidate.score).fold(1.0, f32::max);
-        for candidate in candidates.iter_mut().filter(|candidate| self.naming.offset_of(candidate.skill).is_some()) {
+        for candidate in candidates.iter_mut().filter(|candidate| is_named(candidate)) {
             candidate.score = best + candidate.score.max(0.0) / 10.0 + 0.01;
         }
         candidates.sort_unstable_by(|a, b| {
             b.score.total_cmp(&a.score).then_with(|| self.library.id(a.skill).cmp(self.library.id(b.skill)))
         });
         let is_offered = |candidate: &Candidate| {
-            let is_unsuggested = self.query.unsuggested.iter().any(|id| id == self.library.id(candidate.skill))
-                && self.naming.offset_of(candidate.skill).is_none();
+            let id = self.library.id(candidate.skill);
             self.library.visible(candidate.skill) == candidate.skill
-                && !self.is_muted(candidate.skill)
-                && !is_unsuggested
+                && !self.query.mutes(id)
+                && (self.query.volunteers(id) || is_named(candidate))
         };
-        candidates.into_iter().filter(is_offered).take(rerank::KEPT).collect()
+        candidates.into_iter().filter(is_offered).take(RANKED.max(self.query.max_skills)).collect()
     }
 
     /// The ranking without manual-only skills, unless a search asks for one by name. Where one leads,
     /// the task is about that skill, and a hook offers no lookalike.
-    fn usable(&self, ranking: &[Candidate], warnings: &mut Vec<Warning>) -> Vec<Candidate> {
+    fn usable(&self, ranking: &[Judged], warnings: &mut Vec<Warning>) -> Vec<Judged> {
         let is_search = self.query.sensitivity.is_none();
-        let is_withheld = |candidate: &Candidate| {
-            let is_asked_for = is_search && self.naming.offset_of(candidate.skill).is_some();
-            self.library.facts(candidate.skill).has(Facts::MANUAL_ONLY) && !is_asked_for
+        let is_withheld = |found: &Judged| {
+            self.library.facts(found.candidate.skill).has(Facts::MANUAL_ONLY) && !(is_search && found.is_named)
         };
         let mut floor = f32::NEG_INFINITY;
         if let Some(best) = ranking.first().filter(|best| is_withheld(best)) {
-            warnings.push(Warning::BestIsManualOnly { skill: self.library.id(best.skill).to_owned() });
+            warnings.push(Warning::BestIsManualOnly { skill: self.library.id(best.candidate.skill).to_owned() });
             if !is_search {
-                floor = best.score * 0.9;
+                floor = best.candidate.score * tuning().lookalike_share;
             }
         }
-        ranking.iter().filter(|candidate| !is_withheld(candidate) && candidate.score >= floor).copied().collect()
+        ranking.iter().filter(|found| !is_withheld(found) && found.candidate.score >= floor).copied().collect()
     }
 
-    fn evidence(&self) -> Evidence<'_> {
-        Evidence {
-            wording: &self.wording,
-            naming: &self.naming,
-            terms: &self.terms,
-            recalled: &self.recalled,
-            library: self.library,
+    /// Where the task speaks of a skill: the centre of mass of what it earned.
+    fn centre(&self, candidate: &Candidate) -> usize {
+        let (mut moment, mut total) = (0.0, 0.0);
+        let cells = self.recalled.earned(candidate).iter().zip(self.recalled.hits(candidate));
+        for ((score, hit), term) in cells.zip(&self.terms.terms) {
+            let pull = score * (1.0 + tuning().name_pull * f32::from(hit.in_name()));
+            moment += pull * term.place.centre();
+            total += pull;
         }
-    }
-
-    fn judge(&self, usable: &[Candidate]) -> Verdict {
-        match (self.query.sensitivity, self.not_a_task, usable.first()) {
-            (Some(_), Some(why), _) => Verdict::NotATask(why),
-            (_, _, None) => Verdict::NoMatch,
-            (None, ..) => Verdict::Search,
-            (.., Some(best)) if self.naming.offset_of(best.skill).is_some() => Verdict::Named,
-            (Some(sensitivity), ..) => {
-                Verdict::Judged { signals: self.evidence().signals(usable), needed: decide::needed(sensitivity) }
-            }
-        }
-    }
-
-    fn expand(&self, usable: &[Candidate]) -> (Vec<Member>, usize) {
-        let caveat_of = |skill| self.caveat_of(skill);
-        let mut bundle = Bundle::new(self.library, self.query, &caveat_of);
-        let (evidence, best) = (self.evidence(), usable.first().map_or(0.0, |best| best.score));
-        let floor = evidence.floor();
-        bundle.add_matches(evidence.matches(usable, floor).into_iter());
-        if self.not_a_task.is_none() {
-            let pinned = self.query.pinned.iter().filter_map(|id| self.library.position(id));
-            bundle.add_pinned(pinned.filter(|&skill| caveat_of(skill).is_none()));
-        }
-        let bearing = usable.iter().take_while(|candidate| candidate.score >= best * floor * tuning().neighbour_floor);
-        bundle.add_neighbours(&bearing.map(|candidate| candidate.skill).collect::<Vec<_>>());
-        let tokens = bundle.tokens;
-        (bundle.finish(), tokens)
-    }
-
-    fn is_muted(&self, skill: SkillNumber) -> bool {
-        self.query.muted.iter().any(|id| id == self.library.id(skill))
-    }
-
-    fn caveat_of(&self, skill: SkillNumber) -> Option<Caveat> {
-        if self.is_muted(skill) || self.naming.refused.contains(&skill) {
-            Some(Caveat::Muted)
-        } else {
-            self.library.facts(skill).has(Facts::MANUAL_ONLY).then_some(Caveat::ManualOnly)
-        }
-    }
-
-    fn entry(&self, member: &Member, confidence: f32, warnings: &mut Vec<Warning>) -> Entry {
-        let (id, card) = (self.library.id(member.skill), self.library.card(member.skill));
-        let via = member.via.map(|via| self.library.id(via).to_owned());
-        match (member.caveat, &via) {
-            (Some(caveat), Some(via)) => {
-                warnings.push(Warning::UnusablePrerequisite { skill: via.clone(), needs: id.to_owned(), caveat })
-            }
-            (Some(caveat), None) => warnings.push(Warning::Unusable { skill: id.to_owned(), caveat }),
-            (None, _) => {}
-        }
-        Entry {
-            id: id.to_owned(),
-            description: card.description.to_owned(),
-            path: card.path.to_owned(),
-            reason: member.reason,
-            confidence,
-            via,
-            caveat: member.caveat,
-        }
-    }
-
-    /// Where the task speaks of a skill: at its name, else at the centre of mass of what it earned.
-    fn offset_of(&self, skill: SkillNumber, ranking: &[Candidate]) -> Option<usize> {
-        self.naming.offset_of(skill).or_else(|| {
-            let candidate = ranking.iter().find(|candidate| candidate.skill == skill)?;
-            let (mut moment, mut total) = (0.0, 0.0);
-            for ((score, hit), term) in
-                self.recalled.earned(candidate).iter().zip(self.recalled.hits(candidate)).zip(&self.terms.terms)
-            {
-                let pull = score * (1.0 + tuning().name_pull * f32::from(hit.in_name()));
-                moment += pull * term.place.centre();
-                total += pull;
-            }
-            Some((moment / total) as usize)
-        })
-    }
-}
-
-impl Verdict {
-    fn speaks(self) -> bool {
-        match self {
-            Self::NotATask(_) | Self::NoMatch => false,
-            Self::Search | Self::Named => true,
-            Self::Judged { signals, needed } => signals.confidence() >= needed,
-        }
-    }
-
-    fn describe(self) -> String {
-        match self {
-            Self::NotATask(NotATask::Command) => "silent: the prompt is a /command, which the host handles".to_owned(),
-            Self::NotATask(NotATask::MachineMade) => "silent: a program wrote this message".to_owned(),
-            Self::NoMatch => "silent: no skill that may be suggested shares a word with the prompt".to_owned(),
-            Self::Search => "a search gives the best matches, however weak".to_owned(),
-            Self::Named => "the prompt names the first skill".to_owned(),
-            Self::Judged { signals, needed } => {
-                let outcome = if self.speaks() { "suggested" } else { "silent" };
-                let parts = Signals::NAMES.iter().zip(signals.weighted()).filter(|(_, part)| *part != 0.0);
-                let parts: String = parts.map(|(name, part)| format!("\n  {part:+6.1} {name}")).collect();
-                let start = signals.confidence() - signals.weighted().sum::<f32>();
-                format!(
-                    "{outcome}: confidence {:.1}, of {needed:.1} needed\n  {start:+6.1} to begin with{parts}",
-                    signals.confidence()
-                )
-            }
-        }
-    }
-}
-
-fn timings([started, recalled, ranked, expanded, planned]: [Instant; 5]) -> Timings {
-    let millis = |from: Instant, to: Instant| (to - from).as_nanos() as f64 / 1e6;
-    Timings {
-        recall: millis(started, recalled),
-        rerank: millis(recalled, ranked),
-        graph: millis(ranked, expanded),
-        plan: millis(expanded, planned),
-        total: millis(started, planned),
+        (moment / total) as usize
     }
 }

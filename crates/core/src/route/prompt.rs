@@ -1,38 +1,107 @@
-//! Finds the part of a prompt that a person wrote as a task.
+//! Separates what a person typed from what was pasted, quoted or added by a program.
 
 use std::borrow::Cow;
+
+use crate::text::{is_stop_word, words};
 
 /// Of a longer prompt, the opening and the close are read: that is where people say what they want.
 const OPENING_BYTES: usize = 6 << 10;
 const CLOSING_BYTES: usize = 2 << 10;
 
-/// How a program opens a turn that it sends in the user's name.
-const MACHINE_OPENINGS: &[&str] = &[
-    "[Request interrupted",
-    "Base directory for this skill:",
-    "Caveat: The messages below",
-    "Stop hook feedback:",
-    "This session is being continued from a previous conversation",
-];
+/// How a line of a shell session, a diff or a quotation starts.
+const PASTED_OPENINGS: &[&str] = &[">", "$ ", "❯", "➜", "+", "@@", "---", "===", "diff --git", "Traceback (", "⎿"];
 
-/// Why a prompt is no task.
+/// Why a prompt asks nothing of the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum NotATask {
+pub enum NotARequest {
     Command,
     MachineMade,
 }
 
-/// The text to route, and whether a hook should leave it alone.
-pub fn task_of(prompt: &str) -> (Cow<'_, str>, Option<NotATask>) {
-    let prompt = prompt.trim();
-    let mut task = prompt;
-    while let Some(rest) = after_wrapper(task) {
-        task = rest.trim_start();
+#[derive(Debug, Default)]
+pub struct Prompt<'a> {
+    pub typed: Cow<'a, str>,
+    /// Tracebacks, logs, diffs, code and quotations. They show a situation, and ask for nothing.
+    pub pasted: String,
+    pub not_a_request: Option<NotARequest>,
+}
+
+impl<'a> Prompt<'a> {
+    pub fn new(whole: &'a str) -> Self {
+        let whole = whole.trim();
+        let mut text = whole;
+        while let Some(rest) = after_wrapper(text) {
+            text = rest.trim_start();
+        }
+        if text.is_empty() && !whole.is_empty() {
+            return Self {
+                typed: bounded(whole),
+                pasted: String::new(),
+                not_a_request: Some(NotARequest::MachineMade),
+            };
+        }
+        let text = after_editor_context(text).unwrap_or(text);
+        let not_a_request = is_command(text).then_some(NotARequest::Command);
+        let text = bounded(text);
+        if !text.contains('\n') && !is_own_output(&text) {
+            return Self { typed: text, pasted: String::new(), not_a_request };
+        }
+        let (typed, pasted) = split(&text);
+        Self { typed: typed.into(), pasted, not_a_request }
     }
-    if task.is_empty() && !prompt.is_empty() || MACHINE_OPENINGS.iter().any(|opening| task.starts_with(opening)) {
-        return (bounded(prompt), Some(NotATask::MachineMade));
+}
+
+/// The typed lines and the pasted ones. What asf itself printed is in neither, so that a hint never causes another.
+fn split(text: &str) -> (String, String) {
+    let lines: Vec<&str> = text.lines().collect();
+    let (mut typed, mut pasted) = (String::new(), String::new());
+    let (mut in_fence, mut in_own_output, mut follows_pasted) = (false, false, false);
+    for (at, line) in lines.iter().enumerate() {
+        let next = lines.get(at + 1).copied().unwrap_or_default();
+        let is_item = |line: &str| line.starts_with(['-', ' ']) || line.starts_with("Order: ") || line == "Plan";
+        let opens_hint = next.starts_with("- ") && (line.contains("from asf") || line.starts_with("asf"));
+        in_own_output = is_own_output(line) || opens_hint || in_own_output && (is_item(line) || line.is_empty());
+        let is_fence = line.trim_start().starts_with("```");
+        in_fence ^= is_fence;
+        let is_amid_output = follows_pasted && !line.trim().is_empty() && looks_pasted(next);
+        follows_pasted = in_fence || looks_pasted(line) || is_amid_output;
+        if !in_own_output {
+            if follows_pasted || is_fence { &mut pasted } else { &mut typed }.extend([line, "\n"]);
+        }
     }
-    (bounded(task), is_command(task).then_some(NotATask::Command))
+    (typed, pasted)
+}
+
+fn is_own_output(line: &str) -> bool {
+    let line = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+    line.starts_with("asf suggested: ")
+        || line.contains(" says: asf suggested: ")
+        || line.starts_with("Bundle: ") && line.ends_with(" tokens")
+}
+
+/// Output and code are mostly symbols, numbers and identifiers, and have few function words.
+fn looks_pasted(line: &str) -> bool {
+    let trimmed = line.trim();
+    let Some(first) = trimmed.split_whitespace().next() else { return false };
+    let is_severity = |label: &str| {
+        label.ends_with("Error")
+            || label.ends_with("Exception")
+            || ["error", "fatal", "panic", "warning"].contains(&label)
+    };
+    if PASTED_OPENINGS.iter().any(|opening| trimmed.starts_with(opening))
+        || first.strip_suffix(':').is_some_and(is_severity)
+    {
+        return true;
+    }
+    let is_plain = |token: &&str| {
+        let word = token.trim_matches(['.', ',', '?', '!', ':', '(', ')', '"', '*']);
+        word.chars().all(|c| c.is_alphabetic() || matches!(c, '\'' | '’' | '-'))
+            || word.chars().any(|c| !c.is_ascii() && c.is_alphabetic())
+    };
+    let (tokens, plain) = (trimmed.split_whitespace().count(), trimmed.split_whitespace().filter(is_plain).count());
+    let function_words = words(trimmed).filter(|(_, word)| word.len() > 1 && is_stop_word(word)).count();
+    let is_indented = line.starts_with(['\t', ' ']) && !trimmed.starts_with(['-', '*']);
+    function_words * 6 < tokens && (plain * 2 <= tokens || is_indented && plain < tokens)
 }
 
 /// What follows a leading `<task-notification>…</task-notification>`. HTML's own tags have one-part names.
@@ -40,6 +109,17 @@ fn after_wrapper(text: &str) -> Option<&str> {
     let opened = text.strip_prefix('<')?;
     let name = &opened[..opened.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?];
     name.contains(['-', '_']).then(|| opened.split_once(&format!("</{name}>")))?.map(|(_, rest)| rest)
+}
+
+/// An editor lists its open files under headings, and puts the prompt under a last one such as `## My request:`.
+fn after_editor_context(text: &str) -> Option<&str> {
+    let mut headings = text.strip_prefix('#')?.rmatch_indices("\n#").map(|(at, _)| &text[at + 2..]);
+    headings.find_map(|section| {
+        let (heading, request) = section.split_once(':')?;
+        let title = heading.trim_start_matches(['#', ' ']).to_ascii_lowercase();
+        let is_request = title.starts_with("my request") || title.starts_with("user request");
+        (is_request && !title.contains('\n')).then(|| request.trim_start())
+    })
 }
 
 /// `/ship` and `/plugin:ship now`, but not `/etc/hosts is wrong` or `/report.pdf`.

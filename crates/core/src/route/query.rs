@@ -124,6 +124,14 @@ impl<'a> Query<'a> {
     pub fn explained(self) -> Self {
         Self { explains: true, ..self }
     }
+
+    pub(super) fn mutes(&self, id: &str) -> bool {
+        self.muted.iter().any(|muted| muted == id)
+    }
+
+    pub(super) fn volunteers(&self, id: &str) -> bool {
+        !self.unsuggested.iter().any(|unsuggested| unsuggested == id)
+    }
 }
 
 impl<'a> From<&'a str> for Query<'a> {

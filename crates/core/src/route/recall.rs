@@ -44,8 +44,8 @@ impl Recalled {
     }
 }
 
-/// The best skills, and the `named` ones whatever they score.
-pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recalled {
+/// The best skills, and the `required` ones whatever they score.
+pub fn recall(terms: &Terms<'_>, skills: usize, required: &[SkillNumber]) -> Recalled {
     let lists = within_budget(terms);
     // Whole numbers add faster than floats. The unit is as fine as keeps every sum under `MARK`.
     let unit = terms.terms.iter().map(|term| term.weight).sum::<f32>() / (1 << 20) as f32;
@@ -59,7 +59,7 @@ pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recall
         }
     }
     let mut kept = best(&scores);
-    for &skill in named {
+    for &skill in required {
         if !kept.contains(&skill) {
             kept.push(skill);
         }
@@ -82,7 +82,25 @@ pub fn recall(terms: &Terms<'_>, skills: usize, named: &[SkillNumber]) -> Recall
             column[mark.saturating_sub(MARK) as usize] = posting.hit();
         }
     }
+    discount_shared_stems(&mut hits, &scores, terms);
     Recalled { candidates, earned: earned(&hits, terms), hits, terms: width }
+}
+
+/// A word as written outranks a shared stem. `marks` has where each candidate's row of `hits` begins.
+fn discount_shared_stems(hits: &mut [Hit], marks: &[u32], terms: &Terms<'_>) {
+    let mut as_written = Vec::new();
+    for (at, term) in terms.terms.iter().enumerate() {
+        let (Some(lists), column) = (terms.written_lists(term), &mut hits[at..]) else { continue };
+        for list in lists {
+            let marks = list.postings.iter().filter_map(|posting| marks.get(list.first_skill + posting.skill()));
+            let rows = marks.filter_map(|mark| mark.checked_sub(MARK));
+            as_written.extend(rows.map(|row| (row as usize, column[row as usize])));
+        }
+        for hit in column.iter_mut().step_by(terms.terms.len()).filter(|hit| hit.in_summary()) {
+            *hit = hit.scaled(tuning().shared_stem);
+        }
+        as_written.drain(..).for_each(|(row, hit)| column[row] = hit);
+    }
 }
 
 fn earned(hits: &[Hit], terms: &Terms<'_>) -> Vec<f32> {

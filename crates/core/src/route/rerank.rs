@@ -1,34 +1,43 @@
 //! Stage 2: blends recall with what only a closer look at each candidate shows.
 
-use super::library::Library;
+use super::evidence::Examiner;
+use super::library::{Library, SkillNumber};
 use super::recall::{Candidate, Recalled};
+use super::signals;
 use super::terms::{Kind, Term, Terms};
 use crate::catalog::{Origin, Relation};
 use crate::index::Hit;
 use crate::tuning::tuning;
 
-pub const KEPT: usize = 30;
-/// Only this many of the best candidates lift others.
+/// Only this many of the best candidates boost others.
 const SUPPORTERS: usize = 10;
 /// This many of the first places are chosen so as not to repeat one another.
 const VARIED: usize = 5;
 /// Keeps a quotient finite where nothing matched.
-const TINY: f32 = 1e-6;
+pub const TINY: f32 = 1e-6;
 
 /// The best candidates with new scores, on about the scale of the old ones and in no order.
-pub fn rerank(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candidate> {
+pub fn rerank(
+    recalled: &Recalled,
+    terms: &Terms<'_>,
+    library: &Library,
+    examiner: &Examiner<'_>,
+    required: &[SkillNumber],
+) -> Vec<Candidate> {
     let mut candidates = blend(recalled, terms, library);
-    let order = |a: &Candidate, b: &Candidate| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill));
-    if candidates.len() > KEPT {
-        candidates.select_nth_unstable_by(KEPT, order);
-        candidates.truncate(KEPT);
+    shortlist(&mut candidates, recalled, terms, examiner, required);
+    let least = tuning().follower_share * candidates.iter().map(|candidate| candidate.score).fold(1.0, f32::max);
+    for candidate in &mut candidates {
+        let evidence = examiner.examine(recalled, candidate);
+        let score = if evidence.follows_loaded { candidate.score.max(least) } else { candidate.score };
+        candidate.score = score * signals::boost(&evidence);
     }
-    candidates.sort_unstable_by(order);
-    let by_clause = clause_lifts(&candidates, recalled, terms);
-    lift_linked(&mut candidates, library);
+    candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
+    let by_clause = clause_boosts(&candidates, recalled, terms);
+    boost_linked(&mut candidates, library);
     // The best match for the task as a whole leads. The other places go to its parts.
     let Some(leader) = best_of(&candidates) else { return candidates };
-    candidates.iter_mut().zip(by_clause).for_each(|(candidate, lift)| candidate.score *= lift);
+    candidates.iter_mut().zip(by_clause).for_each(|(candidate, boost)| candidate.score *= boost);
     candidates.swap(0, leader);
     discount_repeats(&mut candidates, recalled);
     let runner_up = candidates[1..].iter().map(|candidate| candidate.score).fold(0.0, f32::max);
@@ -36,6 +45,31 @@ pub fn rerank(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<
         candidates[0].score = runner_up * 1.01;
     }
     candidates
+}
+
+/// Keeps the candidates that are worth a closer look, given the two boosts that could move them most.
+fn shortlist(
+    candidates: &mut Vec<Candidate>,
+    recalled: &Recalled,
+    terms: &Terms<'_>,
+    examiner: &Examiner<'_>,
+    required: &[SkillNumber],
+) {
+    let kept = tuning().shortlist;
+    if candidates.len() <= kept {
+        return;
+    }
+    let meanings = terms.situations.iter().flat_map(|situation| &situation.meanings);
+    let primary: Vec<usize> = meanings.filter(|(_, is_primary)| *is_primary).map(|&(term, _)| term).collect();
+    let key = |candidate: &Candidate| {
+        let is_for_situation = primary.iter().any(|&term| recalled.hits(candidate)[term].in_name());
+        let promise = candidate.score * (1.0 + f32::from(is_for_situation))
+            / (1.0 + f32::from(examiner.is_other_stack(candidate.skill)));
+        (!required.contains(&candidate.skill), !promise.to_bits(), candidate.skill)
+    };
+    let mut keyed: Vec<_> = candidates.iter().map(|candidate| (key(candidate), *candidate)).collect();
+    keyed.select_nth_unstable_by_key(kept, |&(key, _)| key);
+    *candidates = keyed[..kept].iter().map(|&(_, candidate)| candidate).collect();
 }
 
 fn best_of(candidates: &[Candidate]) -> Option<usize> {
@@ -46,13 +80,14 @@ fn best_of(candidates: &[Candidate]) -> Option<usize> {
 }
 
 /// Recall, scaled by how much of the task a candidate covers, with term-weighted Jaccard on the summary
-/// and a lift for the share of its name that the task holds.
+/// and a boost for the share of its name that the task holds.
 fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candidate> {
     let tuning = tuning();
     let is_synonym = |kind| matches!(kind, Kind::Synonym(_));
     let task_mass =
         terms.terms.iter().filter(|term| !is_synonym(term.kind)).map(|term| term.mass).sum::<f32>().max(TINY);
-    let shares: Vec<Shares> = terms.terms.iter().take_while(|term| term.kind != Kind::Pair).map(shares).collect();
+    let shares: Vec<Shares> =
+        terms.terms.iter().take_while(|term| matches!(term.kind, Kind::Word | Kind::Synonym(_))).map(shares).collect();
     let measure = |candidate: &Candidate| {
         let cells = recalled.hits(candidate).iter().zip(&shares);
         let add = |sums: [f32; 4], (hit, shares): (&Hit, &Shares)| {
@@ -64,7 +99,7 @@ fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candi
         let coverage = (anywhere / task_mass).clamp(0.05, 1.0);
         [
             recalled.earned(candidate).iter().sum::<f32>()
-                * if tuning.coordinates { coverage.sqrt().sqrt() } else { 1.0 },
+                * (1.0 - tuning.coverage_share * (1.0 - coverage.sqrt().sqrt())),
             in_summary / (task_mass + (summary_mass - in_summary).max(0.0)),
             (in_name / name_mass.max(TINY)).min(1.0),
         ]
@@ -73,8 +108,9 @@ fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candi
     let [best_recall, best_jaccard] =
         [0, 1].map(|kind| measures.iter().map(|measure| measure[kind]).fold(TINY, f32::max));
     let rescore = |(candidate, [recall, jaccard, name]): (&Candidate, [f32; 3])| {
-        let blended = (1.0 - tuning.jaccard) * recall + tuning.jaccard * best_recall * jaccard / best_jaccard;
-        candidate.scored(blended * (1.0 + tuning.name_coverage * name * name))
+        let blended =
+            (1.0 - tuning.jaccard_share) * recall + tuning.jaccard_share * best_recall * jaccard / best_jaccard;
+        candidate.scored(blended * (1.0 + tuning.name_boost * name * name))
     };
     recalled.candidates.iter().zip(measures).map(rescore).collect()
 }
@@ -89,33 +125,31 @@ fn shares(term: &Term) -> Shares {
     [[0.0; 4], [own, 0.0, 0.0, 0.0], [all, own, 0.0, 0.0], [all, own, all, 0.0]]
 }
 
-/// Skills that link to each other lift each other, and a prerequisite is lifted by what needs it.
-/// The candidates are best first.
-fn lift_linked(candidates: &mut [Candidate], library: &Library) {
+/// Skills that link to each other boost each other. The candidates are best first.
+fn boost_linked(candidates: &mut [Candidate], library: &Library) {
     let shares: Vec<f32> =
         candidates.iter().take(SUPPORTERS).map(|candidate| candidate.score / candidates[0].score.max(TINY)).collect();
-    let (mut linked, mut needed) = ([0_u32; KEPT], [0.0_f32; KEPT]);
-    for (from, &share) in shares.iter().enumerate() {
-        for (target, edge) in library.edges(candidates[from].skill).filter(|(_, edge)| edge.origin != Origin::Typed) {
+    let mut linked = [0_u32; u32::BITS as usize];
+    for from in 0..shares.len() {
+        let edges = library.edges(candidates[from].skill);
+        for (target, _) in
+            edges.filter(|(_, edge)| edge.origin != Origin::Typed && edge.relation != Relation::DependsOn)
+        {
             let Some(to) = candidates.iter().position(|other| other.skill == target) else { continue };
-            if edge.relation == Relation::DependsOn {
-                needed[to] = needed[to].max(share);
-            } else {
-                linked[to] |= 1 << from;
-                linked[from] |= 1 << to;
-            }
+            linked[to] |= 1 << from;
+            linked[from] |= 1 << to;
         }
     }
     for (at, candidate) in candidates.iter_mut().enumerate() {
         let support: f32 =
             (0..shares.len()).filter(|other| linked[at] >> other & 1 == 1).map(|other| shares[other]).sum();
-        candidate.score *= 1.0 + tuning().link_support * support + tuning().need_support * needed[at];
+        candidate.score *= 1.0 + tuning().link_boost * support;
     }
 }
 
-/// A task of several steps needs a skill for each, so the best candidate for each clause is lifted, the
+/// A task of several steps needs a skill for each, so the best candidate for each clause is boosted, the
 /// more for a clause that matches strongly.
-fn clause_lifts(candidates: &[Candidate], recalled: &Recalled, terms: &Terms<'_>) -> Vec<f32> {
+fn clause_boosts(candidates: &[Candidate], recalled: &Recalled, terms: &Terms<'_>) -> Vec<f32> {
     let clauses =
         (u32::BITS - terms.terms.iter().fold(1, |all, term| all | term.place.clauses).leading_zeros()) as usize;
     let (mut table, mut best) = (vec![0.0_f32; candidates.len() * clauses], vec![TINY; clauses]);
@@ -133,8 +167,8 @@ fn clause_lifts(candidates: &[Candidate], recalled: &Recalled, terms: &Terms<'_>
     }
     let strongest = best.iter().copied().fold(TINY, f32::max);
     let scales: Vec<f32> = best.iter().map(|best| (best / strongest).sqrt() / (best * best)).collect();
-    let lift = |row: &[f32]| row.iter().zip(&scales).map(|(score, scale)| score * score * scale).fold(0.0, f32::max);
-    table.chunks(clauses).map(|row| 1.0 + tuning().clause * lift(row)).collect()
+    let boost = |row: &[f32]| row.iter().zip(&scales).map(|(score, scale)| score * score * scale).fold(0.0, f32::max);
+    table.chunks(clauses).map(|row| 1.0 + tuning().clause_boost * boost(row)).collect()
 }
 
 /// Fills the places after the first one by one, discounting what the earlier places explain already.
@@ -146,7 +180,7 @@ fn discount_repeats(candidates: &mut [Candidate], recalled: &Recalled) {
         for (candidate, discounted) in candidates.iter().zip(&mut discounted).skip(place) {
             let earned = recalled.earned(candidate);
             let repeated = 1.0 - explained.left_of(earned) / earned.iter().sum::<f32>().max(TINY);
-            discounted.score = candidate.score * (1.0 - tuning().repetition * repeated);
+            discounted.score = candidate.score * (1.0 - tuning().repeat_discount * repeated);
         }
         let next = place + best_of(&discounted[place..]).unwrap_or(0);
         candidates.swap(place, next);

@@ -1,8 +1,11 @@
 //! The router: the indexes that it reads, and the pipeline that it runs over them.
 
+use super::action;
 use super::answer::Answer;
+use super::decide::Choice;
+use super::deliver::Delivery;
 use super::library::Library;
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, with_recall};
 use super::query::Query;
 use crate::catalog::{Relation, Skill};
 use crate::error::{Error, Result};
@@ -36,20 +39,27 @@ impl Router {
     /// Runs all four stages, on a `&str` or on a [`Query`] with its own limits.
     pub fn find<'a>(&self, query: impl Into<Query<'a>>) -> Answer {
         let query = query.into();
-        let pipeline = Pipeline::recall(&self.library, &query);
-        let reranked = pipeline.rerank();
-        pipeline.finish(reranked)
+        if query.task.is_empty() && query.context.has_action() {
+            return action::route(&self.library, &query);
+        }
+        with_recall(&self.library, &query, |pipeline| pipeline.finish(pipeline.rerank()))
     }
 
     /// [`Router::find`] with `reranker` as stage 2. It is not called where nothing matches.
     pub fn find_with<'a>(&self, query: impl Into<Query<'a>>, reranker: &dyn Reranker) -> Result<Answer> {
         let query = query.into();
-        let pipeline = Pipeline::recall(&self.library, &query);
+        if query.task.is_empty() {
+            return Ok(self.find(query));
+        }
+        with_recall(&self.library, &query, |pipeline| self.finish_with(pipeline, query.task, reranker))
+    }
+
+    fn finish_with(&self, pipeline: &Pipeline<'_>, task: &str, reranker: &dyn Reranker) -> Result<Answer> {
         let mut candidates = pipeline.candidates().to_vec();
         let text = |skill| format!("{}: {}", self.library.id(skill), self.library.card(skill).description);
         let texts: Vec<String> = candidates.iter().map(|candidate| text(candidate.skill)).collect();
         let scores =
-            if texts.is_empty() { Vec::new() } else { reranker.rerank(query.task, &texts).map_err(Error::Reranker)? };
+            if texts.is_empty() { Vec::new() } else { reranker.rerank(task, &texts).map_err(Error::Reranker)? };
         if scores.len() != texts.len() {
             return Err(Error::Reranker(format!("it gave {} scores for {} texts", scores.len(), texts.len()).into()));
         } else if !scores.iter().all(|score| score.is_finite()) {
@@ -63,8 +73,9 @@ impl Router {
 
     /// Stage 1 alone: the ids of the hundred best matches at most, best first.
     pub fn recall(&self, task: &str) -> Vec<&str> {
-        let query = Query::new(task);
-        Pipeline::recall(&self.library, &query).candidates().iter().map(|found| self.library.id(found.skill)).collect()
+        with_recall(&self.library, &Query::new(task), |pipeline| {
+            pipeline.candidates().iter().map(|found| self.library.id(found.skill)).collect()
+        })
     }
 
     /// The indexes that it reads, in order of precedence.
@@ -90,7 +101,10 @@ impl Router {
     /// muted or manual-only is left out, unless another one needs it.
     #[doc(hidden)]
     pub fn prerequisites_of(&self, ids: &[String], muted: &[String]) -> Answer {
-        self.find(Query::new("").budget(usize::MAX).pinned(ids).muted(muted))
+        let (library, query) = (&self.library, &Query::new("").budget(usize::MAX).muted(muted));
+        let delivery =
+            Delivery { library, query, choice: Choice::default(), pinned: ids, refused: &[], warnings: Vec::new() };
+        delivery.answer(|_| None, |_| None)
     }
 
     /// The id of the skill with this id, else of the one that answers to it as a name.

@@ -1,9 +1,6 @@
 //! Whether a skill is written for the project's languages and frameworks, or for others.
 
-use crate::text::words;
-
-/// A set of the rows of [`TECHNOLOGIES`].
-type Set = u128;
+use super::subject::{is_subject_word, name_words};
 
 /// Languages and application frameworks, of which a project uses some and not the others. Each row has the words
 /// that name one (the first is its usual name), the rows that it implies, and its file extensions.
@@ -17,9 +14,9 @@ const TECHNOLOGIES: &[(&[&str], &[&str], &[&str])] = &[
     (&["java", "junit", "maven"], &[], &["java"]),
     (&["kotlin"], &[], &["kt", "kts"]),
     (&["scala"], &[], &["scala"]),
-    (&["csharp", "dotnet", "aspnet", "msbuild", "nuget"], &[], &["cs", "csproj", "sln"]),
+    (&["csharp", "c#", ".net", "dotnet", "aspnet", "msbuild", "nuget"], &[], &["cs", "csproj", "sln"]),
     (&["fsharp"], &[], &["fs", "fsproj"]),
-    (&["cpp", "cmake"], &[], &["cpp", "cc", "cxx", "hpp"]),
+    (&["cpp", "c++", "cmake"], &[], &["cpp", "cc", "cxx", "hpp"]),
     (&["swift", "swiftui"], &[], &["swift"]),
     (&["php"], &[], &["php"]),
     (&["ruby", "rspec"], &[], &["rb"]),
@@ -59,6 +56,9 @@ const TECHNOLOGIES: &[(&[&str], &[&str], &[&str])] = &[
     (&["godot"], &[], &["gd"]),
 ];
 
+/// Names that are ordinary words too. They count in a manifest, and not in a skill's name or a prompt.
+const AMBIGUOUS: &[&str] = &["next", "node"];
+
 /// How a skill relates to a project's stack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum StackFit {
@@ -71,32 +71,82 @@ pub enum StackFit {
 
 /// A project's stack, prepared for comparing many skills with it.
 #[derive(Debug, Clone, Default)]
-pub struct Stack {
-    technologies: Set,
+pub struct Stack<'a> {
+    technologies: Technologies,
+    names: &'a [String],
 }
 
-impl Stack {
+/// A set of the rows of [`TECHNOLOGIES`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Technologies(u64);
+
+impl<'a> Stack<'a> {
     /// `names` are as [`Context::stack`](super::Context::stack) takes them.
-    pub fn new(names: &[String]) -> Self {
-        Self { technologies: names.iter().fold(0, |all, name| all | named(name)) }
+    pub fn new(names: &'a [String]) -> Self {
+        Self { technologies: Technologies(names.iter().fold(0, |all, name| all | with_implied(name))), names }
     }
 
     pub fn fit(&self, id: &str) -> StackFit {
-        let own = words(id).fold(0, |all, (_, word)| all | named(word));
-        match own {
-            _ if own == 0 || self.technologies == 0 => StackFit::Neutral,
-            _ if own & !self.technologies == 0 => StackFit::Same,
+        let own = Technologies::named_by(name_words(id));
+        let is_dependency = |word: &str| self.names.iter().any(|name| name == word) && is_subject_word(word);
+        match (own.is_empty(), self.technologies.is_empty()) {
+            (true, _) if name_words(id).any(is_dependency) => StackFit::Same,
+            (true, _) | (_, true) => StackFit::Neutral,
+            _ if self.technologies.contains(own) => StackFit::Same,
             _ => StackFit::Other,
         }
     }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
 }
 
-fn named(word: &str) -> Set {
-    let row = TECHNOLOGIES.iter().position(|(names, ..)| names.iter().any(|name| name.eq_ignore_ascii_case(word)));
-    row.map_or(0, |row| TECHNOLOGIES[row].1.iter().fold(1 << row, |all, implied| all | named(implied)))
+impl Technologies {
+    pub fn named_by<'w>(words: impl Iterator<Item = &'w str>) -> Self {
+        Self(words.filter(|word| is_technology(word)).fold(0, |all, word| all | with_implied(word)))
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        other.0 & !self.0 == 0
+    }
+}
+
+pub fn is_technology(word: &str) -> bool {
+    row(word).is_some() && !AMBIGUOUS.contains(&word)
 }
 
 /// The usual name of the language that files with this extension are written in.
 pub fn language_of_extension(extension: &str) -> Option<&'static str> {
     TECHNOLOGIES.iter().find(|(.., extensions)| extensions.contains(&extension)).map(|(names, ..)| names[0])
+}
+
+/// For each first byte, a bit for each length that a name has. This turns most words away without a comparison.
+static LENGTHS: [u32; 256] = {
+    let (mut lengths, mut row) = ([0; 256], 0);
+    while row < TECHNOLOGIES.len() {
+        let mut names = TECHNOLOGIES[row].0;
+        while let [name, rest @ ..] = names {
+            lengths[name.as_bytes()[0] as usize] |= 1 << name.len();
+            names = rest;
+        }
+        row += 1;
+    }
+    lengths
+};
+
+fn row(word: &str) -> Option<usize> {
+    let lengths = LENGTHS[usize::from(word.bytes().next()?.to_ascii_lowercase())];
+    if lengths.checked_shr(word.len() as u32)? & 1 == 0 {
+        return None;
+    }
+    TECHNOLOGIES.iter().position(|(names, ..)| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
+}
+
+fn with_implied(word: &str) -> u64 {
+    row(word).map_or(0, |row| TECHNOLOGIES[row].1.iter().fold(1 << row, |all, implied| all | with_implied(implied)))
 }

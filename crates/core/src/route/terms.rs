@@ -5,16 +5,26 @@ use std::ops::Range;
 
 use super::lexicon::synonyms;
 use super::library::{Library, SkillNumber};
-use super::wording::{Place, Said, Wording};
-use crate::index::{Posting, mass, weight};
+use super::subject::is_subject_word;
+use super::wording::{Place, QueryTerm, Recognised, Source, Wording};
+use crate::index::{PHRASE_PREFIX, Posting, completions, mass, near_misses, weight};
 use crate::text::background::{self, Counts};
-use crate::text::pair;
+use crate::text::phrases::find_phrases;
+use crate::text::{fold, pair, term_of};
 use crate::tuning::tuning;
+
+/// A shorter word is one slip away from too many others.
+const SHORTEST_TYPO: usize = 5;
+const MAX_RESPELLINGS: usize = 4;
+const MAX_SITUATIONS: usize = 4;
+/// A situation's words count only where a skill stresses them, so the rest of their lists goes unread.
+const SITUATION_POSTINGS: usize = 400;
 
 #[derive(Debug, Clone)]
 pub struct Term {
     pub text: Cow<'static, str>,
     pub kind: Kind,
+    pub source: Source,
     pub place: Place,
     /// What an impact of one scores.
     pub weight: f32,
@@ -22,19 +32,25 @@ pub struct Term {
     pub mass: f32,
     /// How many of this catalog's summaries hold it.
     pub summaries: u32,
-    pub general: Counts,
+    pub background: Counts,
+    /// Whether it would narrow down a skill's name.
+    pub is_subject: bool,
     /// Its part of [`Terms::lists`].
     lists: Range<usize>,
+    /// The lists of the summaries that have its word as written, unless all that have the term do.
+    written: Option<Range<usize>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Word,
-    /// Not in the task, which only implies it.
-    Implied,
     /// Another way to say the term at this position.
     Synonym(usize),
+    /// A word or a pair that skills use for a situation.
+    Meaning,
     Pair,
+    /// One of a skill's own trigger phrases.
+    Phrase,
 }
 
 /// One term's postings in one layer.
@@ -44,81 +60,122 @@ pub struct List<'a> {
     pub postings: &'a [Posting],
 }
 
+/// The terms that stand for a situation of the task.
+pub struct SituationTerms {
+    pub certainty: f32,
+    /// Positions in [`Terms::terms`], each with whether it is a primary meaning.
+    pub meanings: Vec<(usize, bool)>,
+}
+
 pub struct Terms<'a> {
-    /// Words, then synonyms, then pairs. The catalog holds every one.
+    /// Words and synonyms come before the other kinds. The catalog holds every one.
     pub terms: Vec<Term>,
-    /// The background counts of every distinct word of the task, searched or not.
-    pub general: Vec<Counts>,
+    pub situations: Vec<SituationTerms>,
+    /// The background counts of every distinct typed word, searched or not.
+    pub typed: Vec<Counts>,
     lists: Vec<List<'a>>,
     library: &'a Library,
     power: f32,
 }
 
-/// What the catalog has of a term.
+/// What the catalog and skills in general have of a term.
+#[derive(Clone)]
 struct Found {
     lists: Range<usize>,
     summaries: u32,
+    background: Counts,
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(wording: &Wording, library: &'a Library) -> Self {
-        let (tuning, said) = (tuning(), &wording.said);
-        let room = 3 * said.len().min(tuning.max_words);
-        let mut all = Self {
-            terms: Vec::with_capacity(room),
-            general: Vec::new(),
-            lists: Vec::with_capacity(room),
-            library,
-            power: 1.0,
-        };
-        let found: Vec<Found> = said.iter().map(|said| all.find(&said.text)).collect();
-        let general: Vec<Counts> = said.iter().map(|said| background::counts(&said.text)).collect();
+    pub fn new(wording: &Wording<'_>, library: &'a Library) -> Self {
+        let (tuning, words) = (tuning(), &wording.terms);
+        let room = 3 * words.len().min(tuning.max_words);
+        let (terms, lists) = (Vec::with_capacity(room), Vec::with_capacity(room));
+        let mut all = Self { terms, situations: Vec::new(), typed: Vec::new(), lists, library, power: 1.0 };
+        let found: Vec<Found> = words.iter().map(|word| all.find(&word.text)).collect();
+        let typed = words.iter().zip(&found).filter(|(word, _)| word.source == Source::Typed);
+        all.typed = typed.map(|(_, found)| found.background).collect();
         let known = found.iter().filter(|found| !found.lists.is_empty()).count();
-        all.power = (tuning.sharpness[0] + tuning.sharpness[1] * known as f32).min(2.0);
+        all.power = (tuning.weight_power + tuning.weight_power_per_word * known as f32).min(2.0);
 
         // A long task is searched by the words that could score most.
-        let mut chosen: Vec<usize> = (0..said.len()).filter(|&at| said[at].factor > 0.0).collect();
+        let mut chosen: Vec<usize> = (0..words.len()).filter(|&at| words[at].factor > 0.0).collect();
         if known > tuning.max_words {
-            let most = |at: usize| {
-                said[at].factor * all.weigh(found[at].summaries, general[at]).0 * all.best_impact(&found[at])
-            };
+            let most = |at: usize| words[at].factor * all.weigh(&found[at]).0 * all.best_impact(&found[at]);
             chosen.sort_by_cached_key(|&at| !most(at).to_bits());
             chosen.truncate(tuning.max_words);
             chosen.sort_unstable();
         }
-        let mut positions = vec![None; said.len()];
+        let mut positions = vec![None; words.len()];
         for &at in &chosen {
-            let Said { ref text, factor, is_implied, place } = said[at];
-            let kind = if is_implied { Kind::Implied } else { Kind::Word };
-            positions[at] = all.push(text.clone().into(), kind, place, factor, &found[at], general[at]);
+            positions[at] = all.push_word(&words[at], &found[at]);
         }
-        for &at in chosen.iter().filter(|&&at| said[at].factor >= 1.0 && tuning.synonym > 0.0) {
-            all.push_synonyms(said, &said[at], positions[at]);
+        let unknown = chosen.iter().filter(|&&at| is_unknown(&words[at], &found[at], wording.language.is_some()));
+        for &at in unknown.take(MAX_RESPELLINGS) {
+            all.push_respelling(&words[at], wording);
+        }
+        for &at in chosen.iter().filter(|&&at| words[at].factor >= 1.0 && tuning.synonym > 0.0) {
+            all.push_synonyms(words, &words[at], positions[at]);
         }
         for &[(first, place), (second, _)] in wording.sequence.array_windows() {
             if let (Some(first), Some(second)) = (positions[first], positions[second]) {
                 all.push_pair(first, second, place);
             }
         }
-        all.general =
-            general.into_iter().zip(said).filter(|(_, said)| !said.is_implied).map(|(counts, _)| counts).collect();
+        all.push_phrases(&wording.normal);
+        wording.situations.iter().take(MAX_SITUATIONS).for_each(|&situation| all.push_situation(situation));
         all
     }
 
     /// Every list, with the position of its term.
     pub fn lists(&self) -> impl Iterator<Item = (usize, List<'a>)> {
-        self.terms
-            .iter()
-            .enumerate()
-            .flat_map(|(at, term)| self.lists[term.lists.clone()].iter().map(move |&list| (at, list)))
+        let lists_of = |(at, term): (usize, &Term)| self.lists[term.lists.clone()].iter().map(move |&list| (at, list));
+        self.terms.iter().enumerate().flat_map(lists_of)
     }
 
-    fn push_synonyms(&mut self, all_said: &[Said], said: &Said, mut position: Option<usize>) {
-        for text in synonyms(&said.text).filter(|&text| !all_said.iter().any(|said| said.text == text)) {
+    /// The lists of the summaries that have the term's word as written; none where that makes no difference.
+    pub fn written_lists(&self, term: &Term) -> Option<&[List<'a>]> {
+        Some(&self.lists[term.written.clone()?])
+    }
+
+    fn push_word(&mut self, word: &QueryTerm<'_>, found: &Found) -> Option<usize> {
+        let at = self.push(word.text.clone().into(), Kind::Word, word.source, word.place, word.factor, found)?;
+        self.terms[at].is_subject = found.summaries > 0 && word.is_subject();
+        if found.summaries > 0
+            && let Some(form) = word.written_form()
+        {
+            let (lists, summaries) = self.find_lists(&form);
+            self.terms[at].written = (summaries < found.summaries).then_some(lists);
+        }
+        Some(at)
+    }
+
+    /// Adds the term that an unknown word most likely stands for: another form of it in the prompt's language, or
+    /// the word that was mistyped.
+    fn push_respelling(&mut self, word: &QueryTerm<'_>, wording: &Wording<'_>) {
+        let stem = wording.language.zip(word.word).map(|(language, word)| language.stem(&word.to_lowercase()));
+        let stem = stem.map(|stem| fold(&stem).into_owned());
+        let dictionaries = self.library.layers().filter_map(|(_, layer)| layer.terms());
+        let spellings = dictionaries.flat_map(|terms| match &stem {
+            Some(stem) if stem.chars().count() >= SHORTEST_TYPO => completions(&terms, stem),
+            Some(_) => Vec::new(),
+            None => near_misses(&terms, &word.text),
+        });
+        let spellings: Vec<String> = spellings.filter(|text| text.len() >= SHORTEST_TYPO && !self.has(text)).collect();
+        let found = spellings.into_iter().map(|text| (self.find(&text), text));
+        if let Some((found, text)) =
+            found.filter(|(found, _)| found.summaries > 0).max_by_key(|(found, _)| found.summaries)
+        {
+            self.push(text.into(), Kind::Word, word.source, word.place, tuning().respelled_word, &found);
+        }
+    }
+
+    fn push_synonyms(&mut self, words: &[QueryTerm<'_>], word: &QueryTerm<'_>, mut position: Option<usize>) {
+        for text in synonyms(&word.text).filter(|&text| !words.iter().any(|word| word.text == text)) {
             let found = self.find(text);
             if found.summaries > 0 && !self.has(text) {
                 let kind = Kind::Synonym(*position.get_or_insert(self.terms.len()));
-                self.push(text.into(), kind, said.place, tuning().synonym, &found, background::counts(text));
+                self.push(text.into(), kind, Source::Implied, word.place, tuning().synonym, &found);
             }
         }
     }
@@ -127,13 +184,55 @@ impl<'a> Terms<'a> {
         let (first, second) = (&self.terms[first], &self.terms[second]);
         if first.summaries > 0 && second.summaries > 0 {
             // The table counts no pairs, and none is commoner than its rarer word.
-            let general = Counts { texts: first.general.texts.min(second.general.texts), ..first.general };
-            let text = pair(&first.text, &second.text);
-            let found = self.find(&text);
-            if found.summaries > 0 && !self.has(&text) {
-                self.push(text.into(), Kind::Pair, place, tuning().pair, &found, general);
+            let background = Counts { texts: first.background.texts.min(second.background.texts), ..first.background };
+            let (text, source) = (pair(&first.text, &second.text), first.source.min(second.source));
+            let (lists, summaries) = self.find_lists(&text);
+            if summaries > 0 && !self.has(&text) {
+                self.push(
+                    text.into(),
+                    Kind::Pair,
+                    source,
+                    place,
+                    tuning().pair,
+                    &Found { lists, summaries, background },
+                );
             }
         }
+    }
+
+    fn push_phrases(&mut self, normal: &str) {
+        for dictionary in self.library.layers().filter_map(|(_, layer)| layer.terms()) {
+            let mut ranges = Vec::new();
+            find_phrases(&dictionary, PHRASE_PREFIX, normal, |range, _| ranges.push(range));
+            for range in ranges {
+                let text = [PHRASE_PREFIX, normal.get(range.clone()).unwrap_or_default()].concat();
+                if !self.has(&text) {
+                    let (found, place) = (self.find(&text), Place::at(range.start, 0));
+                    self.push(text.into(), Kind::Phrase, Source::Typed, place, tuning().trigger_phrase, &found);
+                }
+            }
+        }
+    }
+
+    fn push_situation(&mut self, Recognised { situation, certainty, place }: Recognised) {
+        let mut meanings = Vec::new();
+        for meaning in situation.meanings() {
+            let text = term_of(meaning.text);
+            let position = self.terms.iter().position(|term| term.text == text).or_else(|| {
+                let (lists, summaries) = Some(self.find_lists(&text)).filter(|&(_, summaries)| summaries > 0)?;
+                let found = Found { lists, summaries, background: background::counts(&text) };
+                for list in &mut self.lists[found.lists.clone()] {
+                    list.postings = &list.postings[..list.postings.len().min(SITUATION_POSTINGS)];
+                }
+                let is_subject = !text.contains(' ') && is_subject_word(meaning.text);
+                let factor = if meaning.is_primary { tuning().primary_meaning } else { tuning().related_meaning };
+                let at = self.push(text.into(), Kind::Meaning, Source::Implied, place, certainty * factor, &found)?;
+                self.terms[at].is_subject = is_subject;
+                Some(at)
+            });
+            meanings.extend(position.map(|at| (at, meaning.is_primary)));
+        }
+        self.situations.push(SituationTerms { certainty, meanings });
     }
 
     /// The term's position, unless the catalog lacks it.
@@ -141,22 +240,35 @@ impl<'a> Terms<'a> {
         &mut self,
         text: Cow<'static, str>,
         kind: Kind,
+        source: Source,
         place: Place,
         factor: f32,
         found: &Found,
-        general: Counts,
     ) -> Option<usize> {
-        if found.lists.is_empty() {
+        if found.lists.is_empty() || factor <= 0.0 {
             return None;
         }
-        let (weight, mass) = self.weigh(found.summaries, general);
-        let mass = match kind {
-            Kind::Word | Kind::Implied => mass,
-            Kind::Synonym(_) => factor * mass,
-            Kind::Pair => 0.0,
+        let (weight, mass) = self.weigh(found);
+        let mass = match (kind, source) {
+            (Kind::Word, Source::Typed | Source::Implied) => mass,
+            (Kind::Word | Kind::Synonym(_), _) => factor * mass,
+            _ => 0.0,
         };
-        let (summaries, lists) = (found.summaries, found.lists.clone());
-        self.terms.push(Term { text, kind, place, weight: factor * weight, mass, summaries, general, lists });
+        let (Found { lists, summaries, background }, weight) = (found.clone(), factor * weight);
+        let (is_subject, written) = (kind == Kind::Word, None);
+        self.terms.push(Term {
+            text,
+            kind,
+            source,
+            place,
+            weight,
+            mass,
+            summaries,
+            background,
+            is_subject,
+            lists,
+            written,
+        });
         Some(self.terms.len() - 1)
     }
 
@@ -165,21 +277,37 @@ impl<'a> Terms<'a> {
     }
 
     fn find(&mut self, text: &str) -> Found {
+        let (lists, summaries) = self.find_lists(text);
+        Found { lists, summaries, background: background::counts(text) }
+    }
+
+    /// The term's part of `lists`, and how many summaries hold it.
+    fn find_lists(&mut self, text: &str) -> (Range<usize>, u32) {
         let (start, mut summaries) = (self.lists.len(), 0);
         for (first_skill, layer) in self.library.layers() {
             let postings = layer.postings(text);
             summaries += postings.summaries;
             self.lists.extend((!postings.list.is_empty()).then_some(List { first_skill, postings: postings.list }));
         }
-        Found { lists: start..self.lists.len(), summaries }
+        (start..self.lists.len(), summaries)
     }
 
     fn best_impact(&self, found: &Found) -> f32 {
         self.lists[found.lists.clone()].iter().map(|list| list.postings[0].hit().impact()).fold(0.0, f32::max)
     }
 
-    fn weigh(&self, summaries: u32, general: Counts) -> (f32, f32) {
-        let weight = weight(summaries, self.library.len() as u32, general);
+    /// A term's weight and its mass.
+    fn weigh(&self, found: &Found) -> (f32, f32) {
+        let weight = weight(found.summaries, self.library.len() as u32, found.background);
         (libm::expf(libm::logf(weight) * self.power), mass(weight))
     }
+}
+
+/// A typed word that the catalog lacks. In English, skills in general must lack it too, or it is no typo.
+fn is_unknown(word: &QueryTerm<'_>, found: &Found, is_foreign: bool) -> bool {
+    let may_be_typo = found.background.texts == 0 && word.text.bytes().all(|byte| byte.is_ascii_lowercase());
+    word.source == Source::Typed
+        && found.lists.is_empty()
+        && word.word.is_some_and(|word| word.len() >= SHORTEST_TYPO)
+        && (is_foreign || may_be_typo)
 }

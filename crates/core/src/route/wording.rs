@@ -1,21 +1,41 @@
 //! What a task says, before any catalog is consulted.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::lexicon::{implied_word, is_asking, particle, place_kind};
-use crate::text::{Form, is_follow_up, is_stop_character, is_unspaced, terms_of, words};
+use super::lexicon::{implied_word, is_asking};
+use super::prompt::Prompt;
+use super::reply;
+use super::situation::{CueKind, Situation};
+use super::subject::is_subject_word;
+use crate::text::phrases::normalize;
+use crate::text::{Form, Language, is_follow_up, is_stop_character, is_unspaced, terms_of, words, written_form};
 use crate::tuning::tuning;
+
+/// A prompt that agrees, and has no more terms of its own than this, stands for the offer that it accepts.
+const BARE_ASSENT_TERMS: usize = 2;
+
+/// Where a term of the task comes from, weakest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    /// The task does not hold it, but something in the task suggests it.
+    Implied,
+    /// Pasted text, an address, or an identifier such as `$DEBUG`.
+    Pasted,
+    Typed,
+}
 
 /// A distinct term of the task.
 #[derive(Debug, Clone)]
-pub struct Said {
+pub struct QueryTerm<'a> {
     pub text: String,
-    /// How much it counts where it counts most: less than one in "I'm interested in", say.
+    /// The first word that gave it, if that word gave no other.
+    pub word: Option<&'a str>,
+    /// Its weight where that is highest: less than one in "I'm interested in", say.
     pub factor: f32,
-    /// Whether the task only implies it.
-    pub is_implied: bool,
+    pub source: Source,
     pub place: Place,
 }
 
@@ -28,66 +48,126 @@ pub struct Place {
     pub clauses: u32,
 }
 
+/// A situation that the task shows.
+#[derive(Debug, Clone, Copy)]
+pub struct Recognised {
+    pub situation: Situation,
+    /// From 0 to 1.
+    pub certainty: f32,
+    pub place: Place,
+}
+
+/// Counts of the typed words. Each character of an unspaced script is a word here.
 #[derive(Debug, Default)]
-pub struct Wording {
-    /// In order of first occurrence.
-    pub said: Vec<Said>,
-    /// Each word's position in `said`, as they follow one another, with its place.
-    pub sequence: Vec<(usize, Place)>,
-    /// Each character of an unspaced script counts as a word here.
+pub struct Tone {
     pub words: u32,
-    pub stop_words: u32,
+    pub function_words: u32,
     pub follow_ups: u32,
 }
 
+#[derive(Debug, Default)]
+pub struct Wording<'a> {
+    /// In order of first occurrence.
+    pub terms: Vec<QueryTerm<'a>>,
+    /// Each word's position in `terms`, as they follow one another, with its place.
+    pub sequence: Vec<(usize, Place)>,
+    /// The most certain first.
+    pub situations: Vec<Recognised>,
+    /// The typed text, as phrases are matched against it.
+    pub normal: String,
+    pub language: Option<Language>,
+    pub tone: Tone,
+    /// Whether the terms include those of an offer that the prompt accepts.
+    pub accepts_offer: bool,
+}
+
 impl Place {
+    pub fn at(offset: usize, clauses: u32) -> Self {
+        Self { count: 1, offset_sum: offset, clauses }
+    }
+
     /// The mean offset.
     pub fn centre(self) -> f32 {
         self.offset_sum as f32 / self.count as f32
     }
 }
 
-impl Wording {
-    pub fn new(task: &str) -> Self {
-        let tuning = tuning();
-        let mut reader = Reader::with_capacity(task.len() / 8);
-        let (mut clause, mut previous_end) = (0, 0);
-        let mut lower = String::new();
-        for (offset, word) in words(task) {
-            word.clone_into(&mut lower);
-            lower.make_ascii_lowercase();
-            let (before, after) = (&task[..offset], &task[offset + word.len()..]);
-            let starts_clause =
-                ends_clause(&before[previous_end..]) || matches!(&*lower, "and" | "then" | "also" | "finally");
-            let has_words = reader.wording.sequence.last().is_some_and(|(_, place)| place.clauses == 1 << clause);
-            clause = (clause + u32::from(starts_clause && has_words)).min(u32::BITS - 1);
-            previous_end = offset + word.len();
-
-            let place = Place { count: 1, offset_sum: offset, clauses: 1 << clause };
-            let has_terms = reader.read(word, if is_asking(&lower, after) { tuning.asking } else { 1.0 }, place);
-            reader.wording.count_tone(&lower, has_terms);
-            if let Some(particle) = particle(&lower, after).filter(|_| has_terms) {
-                reader.read_implied(&[&lower, particle].concat(), tuning.phrasal, place);
-            }
-            if let Some(kind) = implied_word(before, &lower, after) {
-                reader.read_implied(kind, tuning.implied, place);
-            } else if let Some(kind) = place_kind(before, word, &lower) {
-                reader.read_implied(kind, tuning.place, place);
-            }
-        }
-        reader.wording
+impl QueryTerm<'_> {
+    /// The term under which the index lists the summaries that have this very word.
+    pub fn written_form(&self) -> Option<String> {
+        written_form(self.word?, &self.text)
     }
 
-    fn count_tone(&mut self, lower: &str, has_terms: bool) {
+    pub fn is_subject(&self) -> bool {
+        self.word.is_none_or(is_subject_word)
+    }
+}
+
+impl<'a> Wording<'a> {
+    pub fn new(prompt: &'a Prompt<'_>, last_reply: &'a str) -> Self {
+        let normal = normalize(&without_mentions(&prompt.typed));
+        let language = Language::detect(normal.split(' ').filter(|word| word.starts_with(char::is_alphabetic)));
+        let mut reader = Reader::new((prompt.typed.len() + prompt.pasted.len()) / 8, language);
+        reader.read_text(&prompt.typed, Source::Typed);
+        let (tone, typed_terms) = (std::mem::take(&mut reader.wording.tone), reader.wording.terms.len());
+        reader.read_text(&prompt.pasted, Source::Pasted);
+        reader.wording.recognise(&normal, Source::Typed, 1.0);
+        reader.wording.recognise(&normalize(&prompt.pasted), Source::Pasted, 1.0);
+
+        let offer = reply::offer(last_reply).filter(|_| reply::opens_with_assent(&normal));
+        let accepts_offer = offer.is_some() && typed_terms <= BARE_ASSENT_TERMS;
+        if let Some(offer) = offer {
+            reader.wording.recognise(
+                &normalize(offer),
+                Source::Typed,
+                if accepts_offer { 1.0 } else { tuning().offer_certainty },
+            );
+            if accepts_offer {
+                reader.read_text(offer, Source::Typed);
+            }
+        }
+        let mut wording = reader.wording;
+        wording.situations.sort_by(|a, b| b.certainty.total_cmp(&a.certainty));
+        Self { tone: if accepts_offer { wording.tone } else { tone }, normal, accepts_offer, ..wording }
+    }
+
+    /// Several cues make a situation more certain than any one of them.
+    fn recognise(&mut self, normal: &str, source: Source, scale: f32) {
+        let tuning = tuning();
+        let mut seen_pasted = Vec::new();
+        Situation::find_in(normal, |situation, kind, offset| {
+            let certainty = match (kind, source) {
+                (CueKind::Says, Source::Typed) => tuning.says_certainty,
+                (CueKind::Hints, Source::Typed) => tuning.hints_certainty,
+                // A log repeats itself.
+                (CueKind::Pasted, Source::Pasted) if !seen_pasted.contains(&situation) => {
+                    seen_pasted.push(situation);
+                    tuning.pasted_certainty
+                }
+                _ => return,
+            } * scale;
+            match self.situations.iter_mut().find(|known| known.situation == situation) {
+                Some(known) => {
+                    let (most, least) = (known.certainty.max(certainty), known.certainty.min(certainty));
+                    known.certainty = most + (1.0 - most) * least * tuning.further_cue;
+                }
+                None => self.situations.push(Recognised { situation, certainty, place: Place::at(offset, 0) }),
+            }
+        });
+    }
+}
+
+impl Tone {
+    fn count(&mut self, lower: &str, has_terms: bool) {
         if lower.starts_with(is_unspaced) {
             for c in lower.chars() {
                 self.words += 1;
-                self.stop_words += u32::from(is_stop_character(c));
+                self.function_words += u32::from(is_stop_character(c));
                 self.follow_ups += u32::from(is_follow_up(c.encode_utf8(&mut [0; 4])));
             }
         } else {
             self.words += 1;
-            self.stop_words += u32::from(!has_terms);
+            self.function_words += u32::from(!has_terms);
             self.follow_ups += u32::from(!has_terms && is_follow_up(lower));
         }
     }
@@ -98,43 +178,103 @@ fn ends_clause(gap: &str) -> bool {
     gap.len() > 1 && gap.contains(['.', '?', '!', ';', ',', '。', '；', '？', '！', '，']) || gap.contains('\n')
 }
 
+/// Whether a word is mentioned rather than used: `$DEBUG`, `--debug`, a part of `debug_mode`, or alone in quotes.
+fn is_mentioned(before: &str, word: &str, after: &str) -> bool {
+    let is_quoted = ['`', '"'].iter().any(|&quote| before.ends_with(quote) && after.starts_with(quote));
+    word.starts_with(char::is_alphabetic)
+        && (before.ends_with(['$', '_']) || before.ends_with("--") || after.starts_with('_') || is_quoted)
+}
+
+/// The text with a placeholder for each such word, so that it cues no situation.
+fn without_mentions(text: &str) -> Cow<'_, str> {
+    let mut masked = Cow::Borrowed(text);
+    if text.contains(['$', '_', '-', '`', '"']) {
+        for (at, word) in words(text).filter(|&(at, word)| is_mentioned(&text[..at], word, &text[at + word.len()..])) {
+            masked.to_mut().replace_range(at..at + word.len(), &"x".repeat(word.len()));
+        }
+    }
+    masked
+}
+
 /// Stemming is the slow part, so each distinct word is analyzed once.
 struct Reader<'a> {
-    wording: Wording,
+    wording: Wording<'a>,
     positions: HashMap<String, usize>,
     words: HashMap<&'a str, Range<usize>>,
     word_terms: Vec<(usize, Form)>,
+    clause: u32,
+    /// The length of the texts read before.
+    offset: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn with_capacity(words: usize) -> Self {
+    fn new(words: usize, language: Option<Language>) -> Self {
+        let (terms, sequence) = (Vec::with_capacity(words), Vec::with_capacity(words));
         Self {
-            wording: Wording {
-                said: Vec::with_capacity(words),
-                sequence: Vec::with_capacity(words),
-                ..Wording::default()
-            },
+            wording: Wording { terms, sequence, language, ..Wording::default() },
             positions: HashMap::with_capacity_and_hasher(words, Default::default()),
             words: HashMap::with_capacity_and_hasher(words, Default::default()),
             word_terms: Vec::with_capacity(words),
+            clause: 0,
+            offset: 0,
         }
     }
 
+    fn read_text(&mut self, text: &'a str, source: Source) {
+        let (tuning, mut previous_end, mut lower) = (tuning(), 0, String::new());
+        let scale = if source == Source::Pasted { tuning.pasted_word } else { 1.0 };
+        for (offset, word) in words(text) {
+            word.clone_into(&mut lower);
+            lower.make_ascii_lowercase();
+            let (before, after) = (&text[..offset], &text[offset + word.len()..]);
+            let starts_clause =
+                ends_clause(&before[previous_end..]) || matches!(&*lower, "and" | "then" | "also" | "finally");
+            let has_words = self.wording.sequence.last().is_some_and(|(_, place)| place.clauses == 1 << self.clause);
+            self.clause = (self.clause + u32::from(starts_clause && has_words)).min(u32::BITS - 1);
+            previous_end = offset + word.len();
+
+            let place = Place::at(self.offset + offset, 1 << self.clause);
+            let factor = scale * if is_asking(&lower, after) { tuning.asking_word } else { 1.0 };
+            let source = if is_mentioned(before, word, after) { Source::Pasted } else { source };
+            let has_terms = !self.is_skipped(before, word) && self.read_word(word, factor, source, place);
+            self.wording.tone.count(&lower, has_terms);
+            if let Some(kind) = implied_word(before, &lower, after) {
+                self.read_implied(kind, scale * tuning.implied_word, place);
+            }
+        }
+        self.offset += text.len();
+    }
+
+    /// Another language's function word, unless it is in capitals like "CI"; and "go" where it is the verb.
+    fn is_skipped(&self, before: &str, word: &str) -> bool {
+        let is_foreign = |language: Language| {
+            let is_acronym = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+            !is_acronym && language.has_function_word(&word.to_lowercase())
+        };
+        let is_verb =
+            || ![" in ", " a ", " my ", " our ", " the ", "idiomatic "].iter().any(|cue| before.ends_with(cue));
+        let is_go = matches!(word, "go" | "going") || word == "Go" && before.is_empty();
+        self.wording.language.is_some_and(is_foreign) || is_go && is_verb()
+    }
+
     /// Whether the word has any terms.
-    fn read(&mut self, word: &'a str, factor: f32, place: Place) -> bool {
+    fn read_word(&mut self, word: &'a str, factor: f32, source: Source, place: Place) -> bool {
         let terms = self.words.get(word).cloned().unwrap_or_else(|| {
             let start = self.word_terms.len();
             terms_of(word, |text, form| {
                 let position = self.position(text);
                 self.word_terms.push((position, form));
             });
+            if let [(position, _)] = self.word_terms[start..] {
+                self.wording.terms[position].word.get_or_insert(word);
+            }
             self.words.insert(word, start..self.word_terms.len());
             start..self.word_terms.len()
         });
         for &(position, form) in &self.word_terms[terms.clone()] {
-            let said = &mut self.wording.said[position];
-            said.note(factor, place);
-            said.is_implied = false;
+            let term = &mut self.wording.terms[position];
+            term.add_occurrence(factor, place);
+            term.source = term.source.max(source);
             self.wording.sequence.extend((form == Form::Word).then_some((position, place)));
         }
         !terms.is_empty()
@@ -143,29 +283,26 @@ impl<'a> Reader<'a> {
     fn read_implied(&mut self, word: &str, factor: f32, place: Place) {
         terms_of(word, |text, _| {
             let position = self.position(text);
-            let said = &mut self.wording.said[position];
-            if said.place.count == 0 {
-                said.note(factor, place);
+            let term = &mut self.wording.terms[position];
+            if term.place.count == 0 {
+                term.add_occurrence(factor, place);
             }
         });
     }
 
     fn position(&mut self, text: &str) -> usize {
         self.positions.get(text).copied().unwrap_or_else(|| {
-            self.positions.insert(text.to_owned(), self.wording.said.len());
-            self.wording.said.push(Said {
-                text: text.to_owned(),
-                factor: 0.0,
-                is_implied: true,
-                place: Place::default(),
-            });
-            self.wording.said.len() - 1
+            let terms = &mut self.wording.terms;
+            self.positions.insert(text.to_owned(), terms.len());
+            let place = Place::default();
+            terms.push(QueryTerm { text: text.to_owned(), word: None, factor: 0.0, source: Source::Implied, place });
+            terms.len() - 1
         })
     }
 }
 
-impl Said {
-    fn note(&mut self, factor: f32, place: Place) {
+impl QueryTerm<'_> {
+    fn add_occurrence(&mut self, factor: f32, place: Place) {
         self.factor = self.factor.max(factor);
         self.place.count += place.count;
         self.place.offset_sum += place.offset_sum;

@@ -63,6 +63,33 @@ pub fn pair(first: &str, second: &str) -> String {
     [first, " ", second].concat()
 }
 
+/// The term for a word, or for a pair of words.
+pub fn term_of(text: &str) -> String {
+    let mut joined = String::new();
+    analyze(text, |_, term, _| joined = if joined.is_empty() { term.to_owned() } else { pair(&joined, term) });
+    joined
+}
+
+/// A second term for a word whose one term is `stem`, which tells `Excel` from `excellence` but not `test` from
+/// `testing`. No word holds `=`, so it collides with none.
+pub fn written_form(word: &str, stem: &str) -> Option<String> {
+    if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+        return None;
+    }
+    let mut form = ["=", word].concat();
+    form.make_ascii_lowercase();
+    let shared = form[1..].bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
+    // The doubled letter of `committing` belongs to the inflection.
+    let ending = &form[1 + shared..];
+    let ending = ending.strip_prefix(&form[shared..=shared]).filter(|rest| rest.len() > 1).unwrap_or(ending);
+    if matches!(ending, "" | "s" | "e" | "es" | "d" | "ed" | "ing" | "ings" | "y" | "ying") {
+        form.replace_range(1.., stem);
+    } else if form.ends_with('s') {
+        form.pop();
+    }
+    Some(form)
+}
+
 fn character_pairs(run: &str, mut emit: impl FnMut(&str, Form)) {
     // Han needs no normalising and has no clusters, and it is most of this text.
     if run.chars().all(|c| matches!(c, '\u{4E00}'..='\u{9FFF}')) {
@@ -90,7 +117,7 @@ fn spell_symbols(word: &str) -> Option<String> {
 }
 
 /// Drops accents from Latin letters only: in other scripts the marks are part of the spelling.
-fn fold(word: &str) -> Cow<'_, str> {
+pub fn fold(word: &str) -> Cow<'_, str> {
     if word.is_ascii() {
         return word.into();
     }
@@ -135,6 +162,10 @@ fn part_boundaries(word: &[u8]) -> impl Iterator<Item = usize> {
 
 /// Snowball clips short names (`aws`, `ios`), turns `added` into `ad`, and can panic outside ASCII.
 fn stem(word: &str) -> Cow<'_, str> {
+    // A word's script tells its language only for Russian.
+    if !word.is_ascii() && word.chars().all(|c| matches!(c, 'а'..='я' | 'ё')) {
+        return Stemmer::create(Algorithm::Russian).stem(&word.replace('ё', "е")).into_owned().into();
+    }
     // Snowball sees no vowel in `pdfs` and leaves the plural.
     if let Some(acronym) = word.strip_suffix('s').filter(|rest| rest.len() >= 3 && rest.bytes().all(is_consonant)) {
         return acronym.into();
@@ -177,10 +208,18 @@ mod tests {
             ("Café cafe\u{301} Straße ＰＤＦ", "cafe cafe strass pdf"),
             ("写周报 用C++写", "写周 周报 用 cpp 写"),
             ("ガイド ｶﾞｲﾄﾞ", "ガイ イド ガイ イド"),
+            ("Сверка банковских, сверку банковской", "сверк банковск сверк банковск"),
             ("हिन्दी ΕΛΛΆΔΑ", "हिन्दी ελλάδα"),
         ] {
             assert_eq!(terms(text), expected, "{text}");
         }
+    }
+
+    #[test]
+    fn a_written_form_ignores_inflection_only() {
+        let form = |word: &str| written_form(word, &terms(word)).unwrap();
+        assert_eq!(["Excel", "excellence", "excelling"].map(form), ["=excel", "=excellence", "=excel"]);
+        assert_eq!(["commits", "committed", "queries", "query"].map(form), ["=commit", "=commit", "=queri", "=queri"]);
     }
 
     proptest! {

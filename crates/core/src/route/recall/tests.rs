@@ -8,6 +8,7 @@ use super::*;
 use crate::catalog::{Catalog, Manifest, Report, Skill};
 use crate::index::compile;
 use crate::route::library::Library;
+use crate::route::prompt::Prompt;
 use crate::route::wording::Wording;
 use crate::text::background;
 
@@ -16,8 +17,6 @@ const WORDS: &[&str] = &["ledger", "zeppelin", "walrus", "file", "test", "pdf", 
 
 /// The words of the name, the description, the tags and the body.
 type Fields = [Vec<&'static str>; 4];
-/// Where those are in the tuning's arrays.
-const FIELDS: [usize; 4] = [0, 1, 2, 4];
 
 fn fields() -> impl Strategy<Value = Fields> {
     [1..3, 1..12, 0..3, 0..60].map(|length| vec(select(WORDS), length))
@@ -39,6 +38,7 @@ fn library(catalog: &[Fields]) -> Library {
 /// The score of each skill, and how far rounding the impacts may move it.
 fn naive_scores(catalog: &[Fields], task: &[&str]) -> (Vec<f64>, f64) {
     let tuning = tuning();
+    let weights = [tuning.name_weight, tuning.description_weight, tuning.labels_weight, tuning.body_weight];
     let count = |skill: &Fields, field: usize, term: &[&str]| {
         if term.len() > 1 && field > 1 {
             0.0
@@ -51,16 +51,16 @@ fn naive_scores(catalog: &[Fields], task: &[&str]) -> (Vec<f64>, f64) {
     terms.sort_unstable();
     terms.dedup();
     terms.retain(|term| catalog.iter().any(|skill| (0..4).any(|field| count(skill, field, term) > 0.0)));
-    let power = f64::from(tuning.sharpness[0])
-        + f64::from(tuning.sharpness[1]) * terms.iter().filter(|term| term.len() == 1).count() as f64;
+    let power = f64::from(tuning.weight_power)
+        + f64::from(tuning.weight_power_per_word) * terms.iter().filter(|term| term.len() == 1).count() as f64;
 
     let (mut scores, mut tolerance) = (vec![0.0; catalog.len()], 1e-3);
     for term in terms {
         let summaries = catalog.iter().filter(|skill| count(skill, 0, term) + count(skill, 1, term) > 0.0).count();
-        let general = term.iter().map(|word| background::counts(word)).min_by_key(|counts| counts.texts).unwrap();
-        let share = f64::from(tuning.background);
+        let counts = term.iter().map(|word| background::counts(word)).min_by_key(|counts| counts.texts).unwrap();
+        let share = f64::from(tuning.background_share);
         let weight = (1.0 - share) * idf(summaries as f64, catalog.len() as f64)
-            + share * idf(general.texts.into(), general.skills.into());
+            + share * idf(counts.texts.into(), counts.skills.into());
         let weight = weight.powf(power) * if term.len() == 1 { 1.0 } else { f64::from(tuning.pair) };
         tolerance += weight * f64::from(Hit::STEP) / 2.0;
         for (skill, score) in catalog.iter().zip(&mut scores) {
@@ -68,12 +68,14 @@ fn naive_scores(catalog: &[Fields], task: &[&str]) -> (Vec<f64>, f64) {
                 let lengths: Vec<f64> =
                     catalog.iter().map(|other| other[field].len() as f64).filter(|&length| length > 0.0).collect();
                 let relative = skill[field].len() as f64 * lengths.len() as f64 / lengths.iter().sum::<f64>().max(1.0);
-                let (weight, norm) =
-                    (f64::from(tuning.field_weight[FIELDS[field]]), f64::from(tuning.length_norm[FIELDS[field]]));
+                let (weight, norm) = (
+                    f64::from(weights[field]),
+                    f64::from(if field == 3 { tuning.body_b } else { tuning.short_field_b }),
+                );
                 count(skill, field, term) * weight / (1.0 - norm + norm * relative)
             };
             let (summary, rest) = (frequency(0) + frequency(1), frequency(2) + frequency(3));
-            let [k_summary, k_rest, k_tool] = tuning.saturation.map(f64::from);
+            let [k_summary, k_rest, k_tool] = [tuning.summary_k1, tuning.rest_k1, tuning.tool_k1].map(f64::from);
             *score += weight
                 * if skill[3].is_empty() {
                     4.0 * (summary + rest) / (summary + rest + k_tool)
@@ -91,7 +93,10 @@ proptest! {
     #[test]
     fn scores_equal_a_naive_implementation(catalog in vec(fields(), 1..25), task in vec(select(WORDS), 1..7)) {
         let library = library(&catalog);
-        let recalled = recall(&Terms::new(&Wording::new(&task.join(" ")), &library), library.len(), &[]);
+        let text = task.join(" ");
+        let prompt = Prompt::new(&text);
+        let wording = Wording { situations: Vec::new(), ..Wording::new(&prompt, "") };
+        let recalled = recall(&Terms::new(&wording, &library), library.len(), &[]);
         let (expected, tolerance) = naive_scores(&catalog, &task);
         prop_assert_eq!(recalled.candidates.len(), expected.iter().filter(|&&score| score > 0.0).count());
         for candidate in &recalled.candidates {

@@ -1,0 +1,234 @@
+//! Measures how a candidate fits the task, the project and the conversation. `signals` weighs these measures.
+
+use super::context::Context;
+use super::library::{Library, SkillNumber};
+use super::recall::{Candidate, Recalled};
+use super::stack::{Stack, StackFit, Technologies};
+use super::subject::{is_subject_word, name_words};
+use super::terms::{Kind, SituationTerms, Term, Terms};
+use super::wording::{Source, Wording};
+use crate::catalog::Relation;
+use crate::index::{Facts, Hit, idf};
+use crate::text::background::Counts;
+
+/// How many of the latest loaded skills point to the next one, and to how many each.
+const POINTING_SKILLS: usize = 2;
+const MAX_FOLLOWERS: usize = 6;
+/// A word with this share of a name's mass is as good as the whole name.
+const WHOLE_NAME: f32 = 0.8;
+/// In a task with fewer terms, a lone word is likely to be what the task is about.
+const HOMONYM_TERMS: f32 = 4.0;
+
+/// What is true of the task, whichever the candidate.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct TaskEvidence {
+    /// The number of distinct typed terms, and their summed rarity.
+    pub terms: f32,
+    pub rarity: f32,
+    /// How much its words are those of descriptions, and not those of chat.
+    pub task_likeness: f32,
+    pub function_share: f32,
+    pub follow_ups: f32,
+    pub accepts_offer: bool,
+    pub is_question: bool,
+    pub catalog_size: f32,
+}
+
+/// What is true of one candidate.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Evidence {
+    pub task: TaskEvidence,
+    /// The summed rarity of the typed words that its summary holds, and of those that only its body does.
+    pub in_summary: f32,
+    pub in_body: f32,
+    /// The same words, each also by how much the skill stresses it and how much of the catalog shares it.
+    pub strength: f32,
+    pub has_phrase: bool,
+    /// How many words of its name narrow it down to something that the task neither says nor implies.
+    pub unexplained_words: f32,
+    /// Whether a task of some length shares nothing with its summary but its name, and that is an everyday word:
+    /// "the linear model" is not about the skill `linear`.
+    pub is_homonym: bool,
+    /// The certainty of the best situation that its name, or its summary, has a primary word for.
+    pub situation_in_name: f32,
+    pub situation_in_summary: f32,
+    /// How much of a situation's words it holds, by that situation's certainty.
+    pub situation_fit: f32,
+    pub stack: StackEvidence,
+    pub is_own: bool,
+    pub uses: f32,
+    pub follows_loaded: bool,
+    pub is_tool: bool,
+    pub standing: Standing,
+}
+
+/// What a skill's name says of a language, a framework or a dependency.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum StackEvidence {
+    #[default]
+    Nothing,
+    /// The task names it.
+    Asked,
+    /// The project uses it.
+    Same,
+    /// The project uses others.
+    Other,
+    /// The project's stack is unknown.
+    Unasked,
+}
+
+/// How a candidate compares with the others, once they are ranked. Scores are shares of the leader's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Standing {
+    pub share: f32,
+    /// How far the leader is ahead of the second; zero for every other candidate.
+    pub lead: f32,
+    pub fifth: f32,
+}
+
+/// Everything that a task's candidates are measured against.
+pub struct Examiner<'a> {
+    library: &'a Library,
+    context: &'a Context,
+    terms: &'a Terms<'a>,
+    followers: &'a [SkillNumber],
+    stack: Stack<'a>,
+    asked: Technologies,
+    task: TaskEvidence,
+    /// For each term, its rarity, and that scaled by how much of the catalog shares it.
+    rarities: Vec<(f32, f32)>,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(
+        library: &'a Library,
+        context: &'a Context,
+        wording: &Wording<'_>,
+        terms: &'a Terms<'a>,
+        followers: &'a [SkillNumber],
+    ) -> Self {
+        let (skills, typed) = (library.len() as u32, &terms.typed);
+        let rarest = idf(0, skills);
+        let rarities = terms.terms.iter().map(|term| match term.kind {
+            Kind::Word => {
+                let rarity = rarity(term.background);
+                (rarity, rarity * (2.0 - idf(term.summaries, skills) / rarest))
+            }
+            _ => (0.0, 0.0),
+        });
+        let rarities: Vec<_> = rarities.collect();
+        // Skills put the words of tasks in their descriptions, and the words of chat only in their bodies.
+        let likeness = |counts: &Counts| ((counts.summaries as f32 + 0.5) / (counts.texts as f32 + 2.0)).sqrt();
+        let first = wording.normal[2..].split(' ').next().unwrap_or_default();
+        let task = TaskEvidence {
+            terms: typed.len() as f32,
+            rarity: typed.iter().copied().map(rarity).sum(),
+            task_likeness: typed.iter().map(likeness).sum::<f32>() / typed.len().max(1) as f32,
+            function_share: wording.tone.function_words as f32 / wording.tone.words.max(1) as f32,
+            follow_ups: wording.tone.follow_ups as f32,
+            accepts_offer: wording.accepts_offer,
+            is_question: matches!(
+                first,
+                "what" | "whats" | "where" | "which" | "is" | "are" | "does" | "did" | "do" | "was" | "why"
+            ),
+            catalog_size: skills as f32,
+        };
+        let said = wording.terms.iter().filter(|term| term.source == Source::Typed).filter_map(|term| term.word);
+        let asked = Technologies::named_by(said);
+        Self { library, context, terms, followers, stack: Stack::new(&context.stack), asked, task, rarities }
+    }
+
+    /// Whether the skill is for a stack that neither the project nor the task has.
+    pub fn is_other_stack(&self, skill: SkillNumber) -> bool {
+        !self.stack.is_empty() && self.stack_evidence(self.library.id(skill)) == StackEvidence::Other
+    }
+
+    pub fn examine(&self, recalled: &Recalled, candidate: &Candidate) -> Evidence {
+        let (skill, hits) = (candidate.skill, recalled.hits(candidate));
+        let (id, facts) = (self.library.id(skill), self.library.facts(skill));
+        let mut evidence = Evidence {
+            task: self.task,
+            unexplained_words: name_words(id).filter(|word| is_subject_word(word)).count() as f32,
+            stack: self.stack_evidence(id),
+            is_own: self.context.owns(self.library, skill),
+            uses: self.context.usage.get(id).map_or(0.0, |&count| count as f32),
+            follows_loaded: self.followers.contains(&skill),
+            is_tool: !facts.has(Facts::HAS_BODY),
+            ..Evidence::default()
+        };
+        self.measure_words(hits, facts, &mut evidence);
+        self.terms.situations.iter().for_each(|situation| measure_situation(situation, hits, &mut evidence));
+        evidence
+    }
+
+    fn stack_evidence(&self, id: &str) -> StackEvidence {
+        let technologies = Technologies::named_by(name_words(id));
+        if !technologies.is_empty() && self.asked.contains(technologies) {
+            return StackEvidence::Asked;
+        }
+        match if self.stack.is_empty() { StackFit::Neutral } else { self.stack.fit(id) } {
+            StackFit::Same => StackEvidence::Same,
+            StackFit::Other => StackEvidence::Other,
+            StackFit::Neutral if technologies.is_empty() => StackEvidence::Nothing,
+            StackFit::Neutral => StackEvidence::Unasked,
+        }
+    }
+
+    fn measure_words(&self, hits: &[Hit], facts: Facts, evidence: &mut Evidence) {
+        let ([name_mass, _], mut summary_words, mut has_everyday_name) = (facts.masses(), 0, false);
+        let held = hits.iter().zip(&self.terms.terms).zip(&self.rarities).filter(|((hit, _), _)| hit.steps() > 0);
+        for ((hit, term), &(rarity, topical_rarity)) in held {
+            evidence.unexplained_words -= f32::from(hit.in_name() && term.is_subject);
+            evidence.has_phrase |= term.kind == Kind::Phrase;
+            if (term.kind, term.source) == (Kind::Word, Source::Typed) {
+                let in_summary = f32::from(hit.in_summary());
+                evidence.in_summary += in_summary * rarity;
+                // A passing mention in the body is no full match.
+                evidence.in_body += (1.0 - in_summary) * rarity * (hit.impact() / 2.0).min(1.0);
+                evidence.strength += topical_rarity * (hit.impact() + in_summary * Hit::MOST / 2.0);
+                summary_words += usize::from(hit.in_summary());
+                has_everyday_name |= hit.in_name() && term.mass >= WHOLE_NAME * name_mass && is_everyday(term);
+            }
+        }
+        evidence.unexplained_words = evidence.unexplained_words.max(0.0);
+        evidence.is_homonym = has_everyday_name && summary_words == 1 && self.task.terms >= HOMONYM_TERMS;
+    }
+}
+
+fn measure_situation(situation: &SituationTerms, hits: &[Hit], evidence: &mut Evidence) {
+    let (mut primary, mut related) = (0.0_f32, 0.0);
+    let raise = |most: &mut f32, holds: bool| *most = most.max(situation.certainty * f32::from(holds));
+    for &(term, is_primary) in &situation.meanings {
+        let (hit, stress) = (hits[term], hits[term].impact() / Hit::MOST * f32::from(hits[term].in_summary()));
+        if is_primary {
+            raise(&mut evidence.situation_in_name, hit.in_name());
+            raise(&mut evidence.situation_in_summary, hit.in_summary());
+            primary = primary.max(stress);
+        } else {
+            related += stress;
+        }
+    }
+    evidence.situation_fit = evidence.situation_fit.max(situation.certainty * (primary + related.min(2.0) / 2.0));
+}
+
+/// The skills that the latest loaded ones lead to.
+pub fn followers(context: &Context, library: &Library) -> Vec<SkillNumber> {
+    let latest = context.loaded.iter().rev().take(POINTING_SKILLS).filter_map(|id| library.named(id));
+    let next = |skill| {
+        let edges =
+            library.edges(skill).filter(|(_, edge)| matches!(edge.relation, Relation::FeedsInto | Relation::Related));
+        edges.map(|(target, _)| target).take(MAX_FOLLOWERS)
+    };
+    latest.flat_map(next).filter(|&skill| !context.loaded.iter().any(|id| id == library.id(skill))).collect()
+}
+
+/// From zero for a term that every skill has, to one for a term that none has.
+fn rarity(counts: Counts) -> f32 {
+    idf(counts.texts, counts.in_script) / idf(0, counts.skills)
+}
+
+/// Many skills use the word, and few of those are about it: "linear", but not "pdf".
+fn is_everyday(term: &Term) -> bool {
+    let Counts { summaries, texts, skills, .. } = term.background;
+    texts * 50 >= skills && summaries * 8 < texts
+}

@@ -1,0 +1,54 @@
+//! Tells from its function words that a text is not in English. The lists are NLTK's, from the `stop-words` crate.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::stop_words::is_stop_word;
+
+/// In the order of `LANGUAGES` in build.rs.
+const ALGORITHMS: [Algorithm; 8] = [
+    Algorithm::German,
+    Algorithm::Spanish,
+    Algorithm::French,
+    Algorithm::Italian,
+    Algorithm::Dutch,
+    Algorithm::Portuguese,
+    Algorithm::Russian,
+    Algorithm::Swedish,
+];
+
+/// A language other than English.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Language(usize);
+
+impl Language {
+    /// The language whose function words outnumber the English ones among these lower-case words. A single ASCII
+    /// word is not enough, since "ci" and "die" occur in English prompts too.
+    pub fn detect<'a>(words: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let (mut english, mut counts, mut is_ascii) = (0, [0; ALGORITHMS.len()], true);
+        for word in words {
+            is_ascii &= word.is_ascii();
+            if is_stop_word(word) {
+                english += 1;
+            } else {
+                let languages = languages_of(word);
+                counts.iter_mut().enumerate().for_each(|(bit, count)| *count += languages >> bit & 1);
+            }
+        }
+        let (best, &count) = counts.iter().enumerate().max_by_key(|&(_, count)| count)?;
+        (count >= english.max(1 + u64::from(is_ascii))).then_some(Self(best))
+    }
+
+    pub fn has_function_word(self, lower: &str) -> bool {
+        languages_of(lower) >> self.0 & 1 == 1
+    }
+
+    /// The stem of a lower-case word. The index does not know a skill's language, so this is matched as a prefix.
+    pub fn stem(self, lower: &str) -> String {
+        Stemmer::create(ALGORITHMS[self.0]).stem(lower).into_owned()
+    }
+}
+
+fn languages_of(word: &str) -> u64 {
+    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/function-words.fst"));
+    fst::Map::new(bytes).ok().and_then(|words| words.get(word)).unwrap_or(0)
+}
