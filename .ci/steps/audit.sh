@@ -8,13 +8,12 @@ npm install --prefix "$tools" --ignore-scripts --loglevel=error --save-exact \
 [ -x "$tools/venv/bin/pip" ] || python3 -m venv "$tools/venv" ||
   { apt-get update -qq && apt-get install -y -qq python3-venv >/dev/null && python3 -m venv "$tools/venv"; }
 "$tools/venv/bin/pip" install --quiet mcp-server-git==2026.10.19 mcp==2.4.1 skills-ref==0.1.1 ruff==0.17.8
-export PATH=$tools/node_modules/.bin:$tools/venv/bin:$PATH AUDIT_TOOLS=$tools ASF=$PWD/target/debug/asf
+export PATH=$tools/node_modules/.bin:$tools/venv/bin:$PATH AUDIT_TOOLS=$tools
 
 eslint --config tests/audit/real/eslint.config.mjs src/cli/audit/page tests/audit/real
 tsc --noEmit --allowJs --checkJs --strict --target es2024 --lib es2024,dom --types "" src/cli/audit/page/page.js
 ruff check --no-cache --line-length 120 tests/audit/real
 
-cargo build --locked
 node --test --test-concurrency=1 tests/audit/real/*.test.mjs
 
 [ -d "$ASF_SHARED/eval" ] || { echo "skipped: no evaluation sets in $ASF_SHARED" && exit; }

@@ -9,7 +9,5 @@ $sdk/node_modules/.bin/eslint --config $sdk/eslint.config.js $sdk eval/gateway_l
 $sdk/node_modules/.bin/tsc --noEmit --strict --allowJs --checkJs --skipLibCheck --module nodenext --target es2022 \
   --typeRoots $sdk/node_modules/@types --types node eval/gateway_latency.mjs
 
-cargo build --locked
-export ASF=${CARGO_TARGET_DIR:-$PWD/target}/debug/asf
 # A reference server listens on every interface, so the tests get a network with loopback alone.
 unshare --net sh -c 'ip link set lo up && exec node --test --test-reporter spec "$@"' sh $sdk/*.test.js
