@@ -270,9 +270,9 @@ impl Plan {
     /// links could make asf write to `~/.bashrc` or to a hook in `.git`.
     fn leaves_project(&self, path: &Path) -> bool {
         let Places { home, config, project } = &self.places;
-        let is_projects =
+        let belongs_to_project =
             |project: &&PathBuf| path.starts_with(project) && !path.starts_with(config) && !home.starts_with(project);
-        let project = self.new.options.project.as_ref().or(project.as_ref().filter(is_projects));
+        let project = self.new.options.project.as_ref().or(project.as_ref().filter(belongs_to_project));
         project.is_some_and(|project| is_among_files_of(project, path) != Some(true))
     }
 }
