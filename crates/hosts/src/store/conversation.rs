@@ -49,8 +49,10 @@ pub enum Mark {
 pub struct Conversation {
     file: Option<File>,
     lines: String,
-    /// How much of `lines` the file holds; none if it has to be written anew.
-    saved: Option<usize>,
+    /// How much of `lines` the file holds.
+    saved: usize,
+    /// Whether the file goes on with other text after that.
+    has_stale_end: bool,
 }
 
 impl Conversation {
@@ -67,7 +69,7 @@ impl Conversation {
         _ = file.lock();
         let mut lines = String::with_capacity(2048);
         _ = (&file).take(MAX_BYTES).read_to_string(&mut lines);
-        Self { file: Some(file), saved: Some(lines.len()), lines }
+        Self { file: Some(file), saved: lines.len(), lines, has_stale_end: false }
     }
 
     pub fn forget(dir: &Path, id: &str) {
@@ -82,7 +84,7 @@ impl Conversation {
     /// A conversation that starts with the same listing and no hints, and is not stored: a subagent's.
     pub fn with_same_listing(&self) -> Self {
         let lines = self.lines.split_inclusive('\n').filter(|line| is_about_listing(line)).collect();
-        Self { file: None, lines, saved: None }
+        Self { file: None, lines, saved: 0, has_stale_end: false }
     }
 
     pub fn has(&self, mark: Mark, value: &str) -> bool {
@@ -129,16 +131,21 @@ impl Conversation {
     fn retain(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
         let kept: String = self.lines.split_inclusive('\n').filter(|line| is_kept(line)).collect();
         if kept.len() < self.lines.len() {
-            (self.lines, self.saved) = (kept, None);
+            // ext4 flushes a file that is cut to nothing and written again, so only what changed is cut off.
+            let unchanged = self.lines.bytes().zip(kept.bytes()).take_while(|(old, new)| old == new).count();
+            (self.lines, self.saved, self.has_stale_end) = (kept, self.saved.min(unchanged), true);
         }
     }
 
     /// Whether the file now holds every line.
     fn save(&mut self) -> bool {
         let Some(file) = &mut self.file else { return false };
-        let from = self.saved.or_else(|| file.set_len(0).ok().map(|()| 0));
-        let is_saved = from.is_some_and(|from| file.write_all(&self.lines.as_bytes()[from..]).is_ok());
-        self.saved = is_saved.then_some(self.lines.len());
+        let is_cut = !self.has_stale_end || file.set_len(self.saved as u64).is_ok();
+        let is_saved = is_cut && file.write_all(&self.lines.as_bytes()[self.saved..]).is_ok();
+        self.has_stale_end = !is_saved;
+        if is_saved {
+            self.saved = self.lines.len();
+        }
         is_saved
     }
 }
