@@ -18,7 +18,7 @@ fn paste(user: &User, why: &str, label: &str) {
 fn its_command_turns_a_miss_into_a_suggestion_in_the_same_conversation() {
     let user = crowded("claude");
     user.ok(&["install", "claude"]);
-    let (talk, prompt) = (Talk::start(&user, "one"), "hm, it's month end $(again)");
+    let (talk, prompt) = (Talk::start(&user, "one"), "hm, Tuesday chores $(again)");
     assert!(suggested(&talk.prompt(prompt)).is_empty());
     talk.call("Skill", json!({"skill": "books"}));
     let why = user.ok(&["why"]).prints("suggested   nothing").prints("books: it shares too few words").stdout;
@@ -26,11 +26,12 @@ fn its_command_turns_a_miss_into_a_suggestion_in_the_same_conversation() {
     paste(&user, &why, "to suggest");
     assert_eq!(suggested(&Talk::start(&user, "two").prompt(prompt)), ["books"]);
 
-    let (talk, prompt) =
-        (Talk::start(&user, "three"), "will I need an umbrella, or is the forecast for the match wrong");
     user.write(".asf/config.toml", "sensitivity = 'quiet'");
+    let (talk, prompt) =
+        (Talk::start(&user, "three"), "take an umbrella and boots to the cricket, as forecasts look grim");
     assert!(suggested(&talk.prompt(prompt)).is_empty());
     let why = user.ok(&["why", "--last", "1"]).prints("came close  weather: only ").stdout;
+    assert_has(&why, "% sure, from \"forecasts\"");
     paste(&user, &why, "to suggest");
     assert_eq!(suggested(&talk.prompt(prompt)), ["weather"]);
 }

@@ -1,7 +1,7 @@
 //! Explains one past prompt: which skills came close, why they fell short, and what would change the outcome.
 
-use asf_core::route::{Answer, Ranked};
-use asf_core::text::{is_stop_word, one_line, words};
+use asf_core::route::Answer;
+use asf_core::text::{is_stop_word, one_line, term_of, words};
 use asf_hosts::store::{Kind, Routing};
 use asf_hosts::transcript::{Seen, Turn};
 
@@ -55,11 +55,12 @@ pub fn account(turn: &Turn, routing: &Routing) -> Account {
     let ignored = turn.suggested.iter().filter(|name| !loaded().any(|(id, _)| id == *name) && !is_muted(name));
     let corrections = additions.chain(ignored.map(|id| Correction::Mute { id: id.clone() })).collect();
 
-    let near_miss = |&id: &&str| NearMiss { id: id.to_owned(), reason: reason(id, &answer, routing, is_muted(id)) };
+    let near_miss =
+        |&id: &&str| NearMiss { id: id.to_owned(), reason: reason(id, prompt, &answer, routing, is_muted(id)) };
     Account { near_misses: close.iter().map(near_miss).collect(), corrections }
 }
 
-fn reason(id: &str, answer: &Answer, routing: &Routing, is_muted: bool) -> String {
+fn reason(id: &str, prompt: &str, answer: &Answer, routing: &Routing, is_muted: bool) -> String {
     let (skill, rank) = (routing.get(id), answer.ranking.iter().position(|ranked| ranked.id == id));
     let reason = match rank {
         _ if routing.is_off(id) => "it is turned off in the host",
@@ -72,15 +73,18 @@ fn reason(id: &str, answer: &Answer, routing: &Routing, is_muted: bool) -> Strin
             "it fits, so the model had been told of it already, or the skills or the config have changed since"
         }
         None => "it shares too few words with the prompt to be ranked",
-        Some(rank) => return too_weak(&answer.ranking[rank], rank, answer),
+        Some(rank) => return too_weak(prompt, rank, answer),
     };
     reason.to_owned()
 }
 
-fn too_weak(ranked: &Ranked, rank: usize, answer: &Answer) -> String {
+/// Quotes the matching words as they were typed. The router's terms are stems, and some come from the context.
+fn too_weak(prompt: &str, rank: usize, answer: &Answer) -> String {
     let earnings = answer.explanation.iter().filter_map(|explanation| explanation.earnings.get(rank)).flatten();
-    let matched: Vec<String> = earnings.take(MATCHED_WORDS).map(|earning| format!("\"{}\"", earning.term)).collect();
-    format!("only {:.0}% sure, from {}", 100.0 * ranked.confidence, matched.join(", "))
+    let typed = earnings.filter_map(|earning| words(prompt).find(|(_, word)| term_of(word) == earning.term));
+    let matched: Vec<String> = typed.take(MATCHED_WORDS).map(|(_, word)| format!("\"{word}\"")).collect();
+    let source = if matched.is_empty() { "related words".to_owned() } else { matched.join(", ") };
+    format!("only {:.0}% sure, from {source}", 100.0 * answer.ranking[rank].confidence)
 }
 
 /// The few words in a row, within one clause, that say the most.
