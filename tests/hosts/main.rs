@@ -25,6 +25,7 @@ mod packages;
 mod predecessor;
 mod real;
 mod real_listing;
+mod real_packages;
 mod released;
 mod round_trip;
 mod sequences;

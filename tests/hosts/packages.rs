@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use crate::crowd::Talk;
 use crate::git::{Server, commit, git, url};
 use crate::support::{Run, ids, run};
 use crate::user::*;
@@ -16,7 +17,7 @@ const GLAZE_DESCRIPTION: &str = "Mix a ceramic glaze from a recipe";
 const FORECAST: &str = "Fetch the weather forecast";
 
 /// `studio` has `kiln`, which needs `glaze`, and `wheel`.
-fn studio() -> Server {
+pub fn studio() -> Server {
     let server = Server::new();
     server
         .skill("studio/skills/kiln", KILN_DESCRIPTION, "version: 1.0.0\ndepends_on: ['glaze@^1']")
@@ -30,14 +31,14 @@ fn studio() -> Server {
     server
 }
 
-fn user_of(server: &Server) -> User {
+pub fn user_of(server: &Server) -> User {
     let user = server.user();
     user.write(CONFIG, "");
     user
 }
 
 #[track_caller]
-fn add(user: &User, repository: &str, more: &[&str]) -> Run {
+pub fn add(user: &User, repository: &str, more: &[&str]) -> Run {
     user.asf(&[&["add", &url(repository), "--yes"], more].concat())
 }
 
@@ -57,7 +58,7 @@ fn locked(user: &User) -> Vec<Vec<String>> {
 }
 
 #[track_caller]
-fn fetched(user: &User, file: &str) -> PathBuf {
+pub fn fetched(user: &User, file: &str) -> PathBuf {
     let [path] = user.stored(file).try_into().unwrap();
     path
 }
@@ -373,4 +374,33 @@ fn doctor_names_a_skill_that_is_present_in_two_origins() {
     let package = format!("in the package {}", url("studio"));
     let report = user.ok(&["doctor"]).prints("`wheel` is present twice: in the host's folders").prints(&package);
     assert!(!report.prints("`glaze` is present twice: in the project").stdout.contains("`kiln` is"));
+}
+
+#[test]
+fn claude_code_reads_a_copy_of_an_added_skills_file_and_of_nothing_else() {
+    let server = studio();
+    let user = user_of(&server);
+    user.write(".claude/.keep", "").write("mine/README.md", "Not a skill").write("secret", "Not a skill");
+    user.described("mine/mould", "Cast a plaster mould").write("mine/mould/.env", "KEY=1");
+    symlink(user.path("secret"), user.path("mine/mould/link.md")).unwrap();
+    add(&user, "studio", &[]).exits(0);
+    user.ok(&["add", "../mine", "--yes"]);
+    user.ok(&["install", "claude"]);
+    let talk = Talk::start(&user, "one");
+    let read = |file: PathBuf| talk.call("Read", json!({"file_path": file, "limit": 5}));
+    let copy = |file: PathBuf| {
+        let reply = read(file)["hookSpecificOutput"].take();
+        assert!(reply["permissionDecision"].is_null());
+        let copy = PathBuf::from(reply["updatedInput"]["file_path"].as_str()?);
+        assert!(copy.starts_with(talk.transcript.with_extension("")) && reply["updatedInput"]["limit"] == 5);
+        fs::read_to_string(copy).ok()
+    };
+
+    let cones = fetched(&user, "cones.md");
+    assert_eq!(named(&context(&read(cones.ancestors().nth(2).unwrap().join("SKILL.md")))), ["glaze"]);
+    assert_eq!([copy(cones.clone()), copy(cones)].map(Option::unwrap), ["Cone 6 is 1222 C.\n"; 2]);
+    assert_has(&copy(user.path("mine/mould/SKILL.md")).unwrap(), "plaster");
+    for file in ["mould/SKILL.md", "README.md", "mould/.env", "mould/link.md", "mould/../../secret"] {
+        assert_eq!(copy(user.path("mine").join(file)), None, "{file}");
+    }
 }

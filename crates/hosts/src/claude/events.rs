@@ -5,7 +5,7 @@ use asf_core::catalog::decode::read_text;
 use asf_core::catalog::frontmatter;
 use serde_json::{Value, json};
 
-use super::{BUILT_IN_AGENTS, SEARCH_SKILLS, is_search, listing, transcript};
+use super::{BUILT_IN_AGENTS, SEARCH_SKILLS, copy, is_search, listing, transcript};
 use crate::Call;
 use crate::advisor::{Action, Advisor, by_path};
 use crate::hint::Access;
@@ -78,10 +78,25 @@ fn before_tool(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Value> {
             return Ok(call.context(Advisor::new(call, routing, access).search(text("args").unwrap_or_default())));
         }
         "Skill" => Action::Load(text("skill")?.trim_start_matches('/')),
+        "Read" => return before_read(Advisor::new(call, routing, access), text("file_path")?),
         "Bash" | "PowerShell" => Action::Run(text("command")?),
         _ => Action::Touch(text("file_path").or_else(|_| text("notebook_path"))?),
     };
     Ok(call.reply(Advisor::new(call, routing, access).on_action(action)?))
+}
+
+/// Reading a skill's file is how the model loads a skill that the host does not offer.
+fn before_read(mut advisor: Advisor<'_>, file: &str) -> anyhow::Result<Value> {
+    let (call, routing) = (advisor.call, advisor.routing);
+    let skill = routing.view.root_of(file).and_then(|_| routing.skills().find(|skill| skill.card.path == file));
+    let hint = advisor.on_action(skill.map_or(Action::Touch(file), |skill| Action::Load(skill.id)));
+    let Some(copy) = copy::deliver(call, routing, file) else { return Ok(call.reply(hint?)) };
+    let no_hint = |_| json!({"hookSpecificOutput": {"hookEventName": call.event.name()}});
+    let mut reply = hint.map_or_else(no_hint, |hint| call.reply(hint));
+    let mut input = call.event.field("tool_input").clone();
+    input["file_path"] = copy.to_string_lossy().into();
+    reply["hookSpecificOutput"]["updatedInput"] = input;
+    Ok(reply)
 }
 
 /// A subagent starts with an empty context, so its hint goes into its task.

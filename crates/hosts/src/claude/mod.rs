@@ -1,5 +1,6 @@
 //! Claude Code: a plugin folder with hooks, a skill for searching, and a module that hands over the listings.
 
+mod copy;
 mod events;
 mod install;
 mod listing;
