@@ -27,8 +27,10 @@ fn its_command_turns_a_miss_into_a_suggestion_in_the_same_conversation() {
     assert_eq!(suggested(&Talk::start(&user, "two").prompt(prompt)), ["books"]);
 
     user.write(".asf/config.toml", "sensitivity = 'quiet'");
-    let (talk, prompt) =
-        (Talk::start(&user, "three"), "take an umbrella and boots to the cricket, as forecasts look grim");
+    let (talk, prompt) = (
+        Talk::start(&user, "three"),
+        "the neighbours keep arguing about umbrellas, boots, cricket scores and whose forecasts were sillier last summer",
+    );
     assert!(suggested(&talk.prompt(prompt)).is_empty());
     let why = user.ok(&["why", "--last", "1"]).prints("came close  weather: only ").stdout;
     assert_has(&why, "% sure, from \"forecasts\"");
