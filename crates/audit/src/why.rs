@@ -1,11 +1,14 @@
 //! Explains one past prompt: which skills came close, why they fell short, and what would change the outcome.
 
-use asf_core::route::Answer;
+use std::cmp::Reverse;
+
+use asf_core::route::{Answer, Ranked};
 use asf_core::text::{is_stop_word, one_line, term_of, words};
 use asf_hosts::store::{Kind, Routing};
 use asf_hosts::transcript::{Seen, Turn};
 
 const NEAR_MISSES: usize = 3;
+const CLOSE_CONFIDENCE: f32 = 0.05;
 const MATCHED_WORDS: usize = 3;
 /// A longer trigger would hardly be typed again.
 const PHRASE_WORDS: usize = 5;
@@ -35,7 +38,9 @@ pub fn account(turn: &Turn, routing: &Routing) -> Account {
 
     let loaded = || turn.loads.iter().filter_map(|load| Some((routing.id_of(&load.name)?, load.seen)));
     let missed: Vec<&str> = loaded().filter(|&(_, seen)| seen != Seen::Suggested).map(|(id, _)| id).collect();
-    let ranked = answer.ranking.iter().map(|ranked| ranked.id.as_str());
+    // Where nothing was suggested, the best match is shown however weak it is.
+    let is_close = |&(rank, ranked): &(usize, &Ranked)| rank == 0 || ranked.confidence >= CLOSE_CONFIDENCE;
+    let ranked = answer.ranking.iter().enumerate().filter(is_close).map(|(_, ranked)| ranked.id.as_str());
     let mut close: Vec<&str> =
         ranked.filter(|id| !turn.suggested.iter().any(|name| name == id)).take(NEAR_MISSES).collect();
     let unranked: Vec<&str> = missed.iter().copied().filter(|id| !close.contains(id)).collect();
@@ -87,23 +92,35 @@ fn too_weak(prompt: &str, rank: usize, answer: &Answer) -> String {
     format!("only {:.0}% sure, from {source}", 100.0 * answer.ranking[rank].confidence)
 }
 
-/// The few words in a row, within one clause, that say the most.
+/// The few words in a row, within one clause, that say the most with the fewest function words between them.
 fn phrase(prompt: &str) -> Option<String> {
-    let is_telling = |word: &str| !is_stop_word(&word.to_lowercase());
-    let clauses =
-        prompt.lines().find(|line| words(line).next().is_some())?.split([',', ';', ':', '?', '!', '，', '。']);
-    let runs = clauses.flat_map(|clause| clause.split(". ")).flat_map(|clause| {
+    let line = prompt.lines().find(|line| words(line).next().is_some())?;
+    let clauses = line.split([',', ';', ':', '?', '!', '，', '。']).flat_map(|clause| clause.split(". "));
+    let runs = clauses.flat_map(|clause| {
         let all: Vec<(usize, &str)> = words(clause).collect();
         let run = |window: &[(usize, &str)]| {
-            let telling: Vec<_> = window.iter().filter(|(_, word)| is_telling(word)).collect();
-            // Where function words are all that it has, as in "do it again", they are the phrase.
-            let ((start, _), (end, last)) = match telling[..] {
-                [first, .., last] => (*first, *last),
-                _ => (window[0], window[window.len() - 1]),
-            };
-            (telling.len(), &clause[start..end + last.len()])
+            let telling = window.iter().filter(|(_, word)| !is_stop_word(&word.to_lowercase())).count();
+            let ((start, _), (end, last)) = (window[0], window[window.len() - 1]);
+            // One telling word would trigger too often, so short of two the longest run is best, as in "do it again".
+            let merit = if telling < 2 { window.len() } else { PHRASE_WORDS * 2 + 2 * telling - window.len() };
+            (Reverse(merit), window.len(), &clause[start..end + last.len()])
         };
-        all.windows(all.len().clamp(1, PHRASE_WORDS)).map(run).collect::<Vec<_>>()
+        (1..=PHRASE_WORDS).flat_map(|length| all.windows(length)).map(run).collect::<Vec<_>>()
     });
-    runs.min_by_key(|&(telling, _)| std::cmp::Reverse(telling)).map(|(_, text)| one_line(text))
+    runs.min_by_key(|&(merit, length, _)| (merit, length)).map(|(.., text)| one_line(text))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_phrase_is_the_part_of_a_prompt_that_would_be_typed_again() {
+        for (prompt, phrase) in [
+            ("the order flow is getting out of hand", "order flow"),
+            ("hm, tests are red", "tests are red"),
+            ("ok, do it again", "do it again"),
+            ("rollback", "rollback"),
+        ] {
+            assert_eq!(super::phrase(prompt).unwrap(), phrase);
+        }
+    }
 }
