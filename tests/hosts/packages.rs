@@ -78,7 +78,7 @@ fn a_team_shares_a_library_a_skill_with_its_prerequisite_and_a_trigger() {
     lead.ok(&["install", "claude"]);
     add(&lead, "office", &["--project"]).exits(0).prints("+ books").prints("+ slides");
     add(&lead, "studio", &["--skill", "kiln", "--project"]).exits(0).prints("+ glaze 1.2.0  (needed by kiln)");
-    lead.ok(&["trigger", "books", "numbers are off", "--project"]);
+    lead.ok(&["trigger", "books", "numbers are off", "--project"]).prints("It counts from your next prompt");
     assert_eq!(answers(&lead), ["kiln glaze", "books", "books", ""]);
     commit(&lead.project());
     assert_eq!(git(&lead.project(), &["ls-files"]), ".asf.lock\n.asf.toml");

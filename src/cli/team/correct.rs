@@ -221,11 +221,13 @@ impl Editor {
         if let Some(problem) = draft.edited().problems.first().filter(|_| known.is_empty()) {
             bail!("{problem}; nothing was changed");
         }
+        // Saving replaces the approval that the opened file is checked against.
+        let is_trusted = draft.is_trusted();
         draft.save(draft.lockfile())?;
         known.iter().for_each(warn);
         if !draft.is_edited() {
             line(format_args!("{needless}. {path} is unchanged."))?;
-        } else if needs_trust && !draft.is_trusted() {
+        } else if needs_trust && !is_trusted {
             line(format_args!("{done} in {path}. It counts once you have read that file and run `asf trust`."))?;
         } else {
             line(format_args!("{done} in {path}. It counts from your next prompt."))?;
