@@ -84,6 +84,9 @@ impl fmt::Display for Forecast {
         let line = |size: &Size| {
             format!("{} of {skills} skills described, in about {} characters", size.described, rounded(size.chars))
         };
+        if *skills == 0 {
+            return write!(f, "The host lists no skills of yours. Prompts bring the descriptions that they need.");
+        }
         writeln!(f, "What the model sees when a conversation starts:")?;
         if self.is_rule_known {
             writeln!(f, "  without asf  {}", line(before))?;
