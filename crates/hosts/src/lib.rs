@@ -40,7 +40,6 @@ pub mod transcript;
 use std::path::{Path, PathBuf};
 
 use asf_core::listing::Use;
-use asf_core::route::Router;
 pub use call::Call;
 pub use event::{Event, Session};
 use foldhash::HashMap;
@@ -103,11 +102,6 @@ pub trait Host: Installer + Sync {
     /// How its model gets at the MCP tool that it calls `name`.
     fn mcp_access(&self, name: &str) -> String {
         format!("the MCP tool {name}")
-    }
-
-    /// The ids of the indexed tools that it can be made to choose among.
-    fn restrictable(&self, _places: &Places, _router: &Router) -> Vec<String> {
-        Vec::new()
     }
 
     /// The conversation that one of its events belongs to.

@@ -124,11 +124,10 @@ fn sync_over(
     let layers = [project_index, Some(user_index.clone()), own_index].into_iter().flatten().collect();
     let roots = project_recipe.iter().chain([&user_recipe]).flat_map(|recipe| &recipe.roots);
     let mut synced = resolver.finish(layers, bundled, roots);
-    let Routing { router, view } = &mut synced.routing;
+    let view = &mut synced.routing.view;
     (view.has_project_index, view.has_own_index) = (has_project_index, has_own_index);
     (view.inputs.index_checksum, view.inputs.recipe_stamp) = (user_index.checksum(), user_recipe.stamp());
     view.hides_skills = host.hides_skills(places);
-    view.restrictable = host.restrictable(places, router);
     if saving == Saving::ToDisk {
         problems.extend(view.save(&view_dir).err().map(Problem::Unsaved));
     }

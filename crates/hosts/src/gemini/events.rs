@@ -52,9 +52,7 @@ fn before_agent(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Value> {
         advisor = Advisor::new(call, routing, access);
     }
     let task = without_hook_context(call.event.text("prompt"));
-    if !routing.view.restrictable.is_empty() {
-        restrict::choose_tools(routing, &mut advisor.conversation, task);
-    }
+    restrict::choose_tools(call, routing, &mut advisor.conversation, task);
     let hint = typed_skill(&advisor, task).map_or_else(|| advisor.on_prompt(task), Ok);
     with_more(call, hint, opening)
 }

@@ -15,7 +15,6 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use asf_core::route::Router;
 use serde_json::Value;
 
 use crate::listing::HostListing;
@@ -67,18 +66,6 @@ impl Host for Gemini {
             return name;
         }
         format!("{}...{}", &name[..KEPT_OF_TOOL_NAME], &name[name.len() - KEPT_OF_TOOL_NAME..])
-    }
-
-    fn restrictable(&self, places: &Places, router: &Router) -> Vec<String> {
-        if !install::restricts_tools(places) {
-            return Vec::new();
-        }
-        let servers = mcp::Servers::new(places);
-        let tools = router.skills().map(|skill| skill.manifest);
-        tools
-            .filter(|tool| tool.server.as_ref().is_some_and(|server| servers.offers(server, &tool.name)))
-            .map(|tool| tool.id)
-            .collect()
     }
 
     fn listing(&self) -> &'static HostListing {

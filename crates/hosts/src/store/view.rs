@@ -40,8 +40,6 @@ pub struct View {
     pub has_own_index: bool,
     /// Whether asf has taken skills out of the host's reach.
     pub hides_skills: bool,
-    /// The ids of the tools that a request may be restricted to.
-    pub restrictable: Vec<String>,
     pub inputs: Inputs,
     /// The host's bundled skills. They are kept out of the router, so that nothing lists or counts them.
     #[serde(skip)]
