@@ -7,18 +7,12 @@ npm install --prefix "$tools" --ignore-scripts --loglevel=error --save-exact \
   eslint@10.17.0 @eslint/js@10.0.1 typescript@7.1.2
 modules=$tools/node_modules
 
-NODE_PATH=$modules "$modules/.bin/eslint" --config tests/hosts/eslint.config.mjs hooks tests/hosts
+NODE_PATH=$modules "$modules/.bin/eslint" --config tests/hosts/eslint.config.mjs hooks/claude tests/hosts
 "$modules/.bin/tsc" --noEmit --allowJs --checkJs --strict --target es2024 --types "" hooks/claude/listing.js
 
 [ -d "$ASF_SHARED/hosts/rig" ] || { echo "skipped: no rig and no skills in $ASF_SHARED" && exit; }
-rm -rf "$tools/pool"
-python3 - "$ASF_SHARED/eval/pool.jsonl.gz" "$tools/first-300.jsonl.gz" <<'PYTHON'
-import gzip, itertools, sys
-with gzip.open(sys.argv[1]) as pool, gzip.open(sys.argv[2], "wb") as first:
-    first.writelines(itertools.islice(pool, 300))
-PYTHON
-python3 -B "$ASF_SHARED/eval/score.py" --unpack "$tools/first-300.jsonl.gz" "$tools/pool"
+bash .ci/unpack-pool.sh "$tools/pool"
 
 CLAUDE_BIN=$modules/@anthropic-ai/claude-code-$(node -p 'process.platform + "-" + process.arch')/claude \
   GEMINI_BIN=$modules/.bin/gemini CODEX_BIN=$modules/.bin/codex ASF_POOL=$tools/pool \
-  cargo test --locked --test hosts -- --ignored --skip powershell --nocapture --test-threads 2
+  cargo test --locked --test hosts -- --ignored --skip powershell --skip more_hosts:: --nocapture --test-threads 2

@@ -9,10 +9,11 @@ use anyhow::ensure;
 use asf_audit::why::{Account, Correction, account};
 use asf_core::text::{one_line, shorten};
 use asf_hosts::install::Shell;
-use asf_hosts::transcript::{Seen, Turn, turns};
+use asf_hosts::transcript::{Queried, Seen, Turn, turns};
 use asf_hosts::{HOSTS, Host, Places, Saving, store, sync};
 
 use super::host::host_parser;
+use super::print::message;
 
 const PROMPT_CHARS: usize = 100;
 
@@ -33,14 +34,16 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut latest = Vec::new();
     for host in args.host.map_or(HOSTS.to_vec(), |host| vec![host]) {
-        let (Some(format), here) = (host.transcripts(), Places::here(host)?) else { continue };
+        let here = Places::here(host)?;
+        let found = host.query_conversations(&here);
+        let mut queried = found.inspect_err(|error| message(format_args!("skipped: {error:#}"))).unwrap_or_default();
         // The conversation may have been started further up in the repository.
         for project in here.project.iter().flat_map(|folder| store::up_to_repository(folder)) {
             let places = Places::new(host, Some(project.to_owned()))?;
-            let transcripts = (format.of_project)(&places, project);
-            latest.extend(
-                transcripts.first().map(|first| first.modified).map(|at| (at, host, format, places, transcripts)),
-            );
+            let stored = host.transcripts().map(|format| (format.of_project)(&places, project)).unwrap_or_default();
+            let queried: Vec<Queried> = queried.extract_if(.., |it| it.project == project).collect();
+            let modified = stored.first().map(|first| first.modified).or(queried.first().map(|first| first.modified));
+            latest.extend(modified.map(|at| (at, host, places, stored, queried)));
         }
     }
     latest.sort_by_key(|(modified, ..)| Reverse(*modified));
@@ -48,12 +51,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         !latest.is_empty(),
         "no host has a transcript for this folder; run this where you started the conversation"
     );
-    let (_, host, format, places, transcripts) = latest.swap_remove(0);
+    let (_, host, places, stored, queried) = latest.swap_remove(0);
 
     let mut prompts: Vec<Turn> = Vec::new();
-    for stored in &transcripts {
-        let rows = format.read(&stored.path, 0, None).map_err(asf_core::Error::at(&stored.path))?.rows;
-        for turn in turns(rows).into_iter().rev().filter(|turn| turn.prompt.is_some()) {
+    let read = stored.iter().filter_map(|stored| {
+        let found = host.transcripts()?.read(&stored.path, 0, None);
+        Some(found.map(|found| found.rows).map_err(asf_core::Error::at(&stored.path)))
+    });
+    for rows in read.chain(queried.into_iter().map(|conversation| Ok(conversation.rows))) {
+        for turn in turns(rows?).into_iter().rev().filter(|turn| turn.prompt.is_some()) {
             if turn.id.is_none() || !prompts.iter().any(|later| later.id == turn.id) {
                 prompts.push(turn);
             }

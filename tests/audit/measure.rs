@@ -174,6 +174,8 @@ fn hosts_show_what_their_budgets_allow() {
     let shown = |at: usize| ["described", "name_only", "unlisted"].map(|key| hosts[at][key].as_u64().unwrap());
     // Names take 7 characters each, which leaves 20,726 of Claude Code's 30,000 for descriptions of 250.
     assert_eq!([0, 1, 2, 3].map(shown), [[82, 318, 0], [0, 400, 0], [0, 346, 54], [400, 0, 0]]);
+    // Copilot CLI's entries take 347 of 14,500 characters each. OpenCode and Pi have no budget.
+    assert_eq!([4, 5, 6].map(shown), [[41, 359, 0], [400, 0, 0], [400, 0, 0]]);
 }
 
 #[test]

@@ -12,24 +12,24 @@ use crate::support::run;
 use crate::user::User;
 
 /// Opens every description here, and is followed by the file's place in the home.
-const MARK: &str = "Fixture at ";
+pub const MARK: &str = "Fixture at ";
 
 /// A host started in `folder`, and the name and place of everything that it offers its model there.
-struct Case {
-    folder: &'static str,
-    listed: Vec<(&'static str, &'static str)>,
+pub struct Case {
+    pub folder: &'static str,
+    pub listed: Vec<(&'static str, &'static str)>,
 }
 
-type Listing = BTreeSet<(String, String)>;
+pub type Listing = BTreeSet<(String, String)>;
 
-struct Builder(User);
+pub struct Builder(pub User);
 
 impl Builder {
-    fn skills(&self, folders: &[&str]) {
+    pub fn skills(&self, folders: &[&str]) {
         folders.iter().for_each(|folder| self.skill(folder, folder.rsplit('/').next().unwrap()));
     }
 
-    fn skill(&self, folder: &str, name: &str) {
+    pub fn skill(&self, folder: &str, name: &str) {
         self.0.skill(folder, &format!("name: '{name}'\ndescription: {MARK}{folder}"), "Steps.");
     }
 
@@ -41,16 +41,16 @@ impl Builder {
         prompt_file(&self.0, file, &format!("name: {name}\ndescription: {MARK}{file}"));
     }
 
-    fn json(&self, file: &str, value: Value) {
+    pub fn json(&self, file: &str, value: Value) {
         self.0.write(file, value.to_string());
     }
 
-    fn absolute(&self, relative: &str) -> String {
+    pub fn absolute(&self, relative: &str) -> String {
         self.0.root().canonicalize().unwrap().join(relative).display().to_string()
     }
 
     /// A repository in `repo` with the subfolder `app`, and its linked worktree in `worktree`.
-    fn new() -> Self {
+    pub fn new() -> Self {
         let home = Self(User::new());
         for folder in ["repo/.git/objects", "repo/.git/refs", "repo/app", "loose/below"] {
             fs::create_dir_all(home.0.path(folder)).unwrap();
@@ -260,7 +260,7 @@ fn codex_home() -> (User, Vec<Case>) {
 }
 
 #[track_caller]
-fn check((user, cases): (User, Vec<Case>), listing: impl Fn(&User, &str) -> Listing) {
+pub fn check((user, cases): (User, Vec<Case>), listing: impl Fn(&User, &str) -> Listing) {
     for Case { folder, listed } in cases {
         let expected: Listing = listed.into_iter().map(|(name, place)| (name.to_owned(), place.to_owned())).collect();
         let found = listing(&user, folder);
@@ -270,11 +270,11 @@ fn check((user, cases): (User, Vec<Case>), listing: impl Fn(&User, &str) -> List
     }
 }
 
-fn entry(name: &str, description: &str) -> Option<(String, String)> {
+pub fn entry(name: &str, description: &str) -> Option<(String, String)> {
     Some((name.to_owned(), description.strip_prefix(MARK)?.split(' ').next()?.to_owned()))
 }
 
-fn routed_for(host: &'static str) -> impl Fn(&User, &str) -> Listing {
+pub fn routed_for(host: &'static str) -> impl Fn(&User, &str) -> Listing {
     move |user, folder| {
         let mut command = user.command(&["list", "--json", "--host", host]);
         let listing = run(command.current_dir(user.path(folder)), b"").exits(0).json();
@@ -284,7 +284,7 @@ fn routed_for(host: &'static str) -> impl Fn(&User, &str) -> Listing {
 }
 
 /// All the text of the first request that the real CLI sends from `folder`.
-fn request_text(host: &str, user: &User, folder: &str, extra: &[&str]) -> String {
+pub fn request_text(host: &str, user: &User, folder: &str, extra: &[&str]) -> String {
     fn strings(value: &Value) -> Vec<&str> {
         let children =
             value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|it| it.values()));

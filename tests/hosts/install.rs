@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::support::{ASF, Run, run};
 use crate::user::*;
 
-const INSTALLS: [&[&str]; 9] = [
+const INSTALLS: [&[&str]; 15] = [
     &["claude"],
     &["claude", "--project"],
     &["claude", "--settings", "--listing", "names"],
@@ -20,6 +20,12 @@ const INSTALLS: [&[&str]; 9] = [
     &["codex", "--project"],
     &["cursor"],
     &["cursor", "--project"],
+    &["opencode"],
+    &["opencode", "--project"],
+    &["copilot", "--listing", "names"],
+    &["copilot", "--project"],
+    &["pi"],
+    &["pi", "--project"],
 ];
 
 /// A hard link or a copy of the executable at `relative`. Another process copies, so that no thread of this
@@ -158,10 +164,19 @@ fn an_executable_in_a_package_runners_cache_is_copied_to_a_lasting_place() {
 
 #[test]
 fn without_its_record_uninstall_removes_what_is_surely_asfs() {
-    for flags in [&["claude"][..], &["claude", "--settings"], &["codex"], &["gemini"], &["cursor"]] {
+    for flags in [
+        &["claude"][..],
+        &["claude", "--settings"],
+        &["codex"],
+        &["gemini"],
+        &["cursor"],
+        &["opencode"],
+        &["copilot"],
+        &["pi"],
+    ] {
         let user = User::new();
         user.ok(&[&["install"], flags].concat());
-        fs::remove_file(user.path(&format!(".{}/asf-install.json", flags[0]))).unwrap();
+        fs::remove_file(user.snapshot().into_keys().find(|path| path.ends_with("asf-install.json")).unwrap()).unwrap();
         uninstall(&user, flags);
         assert!(user.snapshot().values().all(|text| !text.contains("asf")), "{:?}", user.snapshot());
     }

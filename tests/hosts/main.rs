@@ -20,6 +20,7 @@ mod hint;
 mod homes;
 mod install;
 mod listing;
+mod more_hosts;
 mod ownership;
 mod packages;
 mod predecessor;

@@ -8,7 +8,7 @@ use asf_core::route::Answer;
 use asf_core::text::{one_line, shorten};
 use asf_hosts::HOSTS;
 use asf_hosts::store::{Kind, Routing};
-use asf_hosts::transcript::{Rows, Seen, Turn, turns};
+use asf_hosts::transcript::{Queried, Rows, Seen, Turn, turns};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -83,7 +83,7 @@ pub struct Miss {
 }
 
 /// Each file is read in the format of the first host that finds turns in it.
-pub fn usage(files: &[PathBuf], routing: &Routing) -> Usage {
+pub fn usage(files: &[PathBuf], queried: Vec<Queried>, routing: &Routing) -> Usage {
     let mut tally = Tally { routing, usage: Usage::default(), used: HashMap::default(), seen: HashSet::default() };
     for path in files {
         let mut readings = HOSTS.iter().filter_map(|host| Some(host.transcripts()?.read(path, 0, None))).peekable();
@@ -96,6 +96,10 @@ pub fn usage(files: &[PathBuf], routing: &Routing) -> Usage {
             }
             Err(error) => tally.usage.unreadable_files.push(format!("{}: {error}", path.display())),
         }
+    }
+    for conversation in queried.into_iter().rev() {
+        tally.usage.transcripts += 1;
+        tally.add_conversation(&turns(conversation.rows));
     }
     let Tally { mut usage, used, .. } = tally;
     let skills = routing.skills().filter(|skill| skill.kind == Kind::Skill && !used.contains_key(skill.id));

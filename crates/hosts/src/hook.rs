@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{Write, stderr, stdin, stdout};
 use std::process::ExitCode;
-use std::{env, panic};
+use std::{env, panic, slice};
 
 use anyhow::{Context, ensure};
 use asf_core::text::one_line;
@@ -40,9 +40,10 @@ fn answer(host: &dyn Host) -> anyhow::Result<()> {
     // Read even when turned off: a host may report a pipe that closes under it.
     let event = Event::read(stdin().lock())?;
     ensure!(!is_disabled(), "ASF_DISABLE is set");
-    let mut reply = serde_json::to_vec(&host.respond(&Call::new(host, &event)?)?)?;
-    reply.push(b'\n');
-    stdout().write_all(&reply).context("the reply cannot be written")
+    let reply = host.respond(&Call::new(host, &event)?)?;
+    let items = reply.as_array().map_or(slice::from_ref(&reply), Vec::as_slice);
+    let lines: String = items.iter().map(|item| item.to_string() + "\n").collect();
+    stdout().write_all(lines.as_bytes()).context("the reply cannot be written")
 }
 
 /// With `ASF_DEBUG=1`, says why the hook adds nothing.

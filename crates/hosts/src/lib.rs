@@ -15,6 +15,7 @@ mod call;
 mod child;
 mod claude;
 mod codex;
+mod copilot;
 mod cursor;
 mod deadline;
 pub mod doctor;
@@ -29,9 +30,12 @@ pub mod listing;
 mod lookup;
 pub mod mcp;
 mod off;
+mod opencode;
+mod pi;
 mod places;
 mod project;
 mod resolver;
+mod shim;
 pub mod stack;
 pub mod store;
 mod sync;
@@ -52,7 +56,8 @@ pub use sync::{Saving, remove_views, sync};
 use self::install::Installer;
 use self::listing::HostListing;
 
-pub const HOSTS: [&dyn Host; 4] = [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor];
+pub const HOSTS: [&dyn Host; 7] =
+    [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor, &opencode::OpenCode, &copilot::Copilot, &pi::Pi];
 
 /// An AI coding CLI.
 pub trait Host: Installer + Sync {
@@ -81,6 +86,11 @@ pub trait Host: Installer + Sync {
         None
     }
 
+    /// Its conversations, the latest first, if it has to be asked for them. That is too slow for the hook.
+    fn query_conversations(&self, _places: &Places) -> anyhow::Result<Vec<transcript::Queried>> {
+        Ok(Vec::new())
+    }
+
     /// Its own counts of how often each skill was used, by name, if it keeps any.
     fn usage_counts(&self, _places: &Places) -> Option<HashMap<String, Use>> {
         None
@@ -107,7 +117,7 @@ pub trait Host: Installer + Sync {
     /// The conversation that one of its events belongs to.
     fn session(&self, event: &Event) -> Session;
 
-    /// Its reply to an event, or the reason why there is none.
+    /// Its reply to an event, or the reason why there is none. An array is written as one line for each item.
     fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value>;
 }
 

@@ -4,9 +4,11 @@ use std::env;
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
+use asf_core::catalog::FlawKind;
 use asf_core::catalog::decode::read_text;
+use asf_core::catalog::frontmatter;
 use asf_core::catalog::json::{parse_lenient, replace_lone_surrogates};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 const MAX_SETTINGS_BYTES: u64 = 64 << 20;
 
@@ -35,6 +37,14 @@ pub fn read_strict_json(path: &Path) -> Value {
 /// A host's TOML file; empty if it is missing or broken.
 pub fn read_toml(path: &Path) -> toml_edit::DocumentMut {
     read_text(path, MAX_SETTINGS_BYTES).ok().and_then(|text| text.parse().ok()).unwrap_or_default()
+}
+
+/// The keys of a SKILL.md, for a host that refuses one whose frontmatter is missing or is not YAML.
+pub fn strict_frontmatter(path: &Path) -> Option<Map<String, Value>> {
+    let text = read_text(path, MAX_SETTINGS_BYTES).ok()?;
+    let document = frontmatter::parse(&text);
+    let is_fatal = |kind| matches!(kind, FlawKind::InvalidYaml | FlawKind::UnclosedFrontmatter);
+    document.fields.filter(|_| !document.flaws.iter().any(|flaw| is_fatal(flaw.rule)))
 }
 
 /// The strings of a JSON array, or a lone string.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use asf_core::route::Router;
 use foldhash::{HashMap, HashSet};
 
-use super::places::{Off, Selector, Survey};
+use super::places::{Off, Selector, Survey, Test};
 use crate::store::{Kind, Listed, Root, Routing};
 
 /// Sorted ids. Among several hosts, a skill is off only if no other host offers it.
@@ -47,7 +47,7 @@ struct Rules<'a> {
     /// The position and the state of the last switch for each name, and for each file.
     name_switches: HashMap<&'a str, (usize, bool)>,
     file_switches: HashMap<PathBuf, (usize, bool)>,
-    tests: Vec<fn(&Listed<'_>) -> bool>,
+    tests: Vec<&'a Test>,
     real_paths: RealPaths,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Rules<'a> {
                 Off::Switches(switches) => rules.add_switches(switches),
                 Off::Prefix(prefix) => rules.prefixes.push(prefix),
                 Off::Path(path) => _ = rules.paths.insert(rules.real_paths.resolve(path)),
-                Off::Where(test) => rules.tests.push(*test),
+                Off::Where(test) => rules.tests.push(test),
             }
         }
         rules

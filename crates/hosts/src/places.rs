@@ -19,7 +19,7 @@ pub struct Places {
 }
 
 /// A host's skills.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Survey {
     /// Strongest first.
     pub user: Vec<SkillRoot>,
@@ -36,7 +36,6 @@ pub struct Survey {
 }
 
 /// A rule of the host's that keeps skills from its model. It never reaches a source that only asf reads.
-#[derive(Debug)]
 pub enum Off {
     /// The entry with exactly this id, unless it is a plugin's.
     Id(String),
@@ -49,8 +48,10 @@ pub enum Off {
     /// Those in this file or folder.
     Path(PathBuf),
     /// Those that pass this test.
-    Where(fn(&Listed<'_>) -> bool),
+    Where(Box<Test>),
 }
+
+pub type Test = dyn Fn(&Listed<'_>) -> bool;
 
 #[derive(Debug)]
 pub enum Selector {

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use asf_audit::usage::{Replay, Uptake, Usage, usage};
 use asf_hosts::store::expand_tilde;
-use asf_hosts::{HOSTS, Places, transcript};
+use asf_hosts::transcript::{self, Queried};
+use asf_hosts::{HOSTS, Places};
 
 use super::first_few;
 use crate::cli::catalog_args::CatalogArgs;
@@ -30,8 +31,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
-    let files = transcripts(&args)?;
-    let usage = usage(&files, &args.catalog.routing()?);
+    let (files, queried) = transcripts(&args)?;
+    let usage = usage(&files, queried, &args.catalog.routing()?);
     usage.unreadable_files.iter().for_each(|problem| message(format_args!("skipped: {problem}")));
     if usage.unreadable_rows > 0 {
         message(format_args!("skipped: {} that could not be read as JSON", count(usage.unreadable_rows, "row")));
@@ -47,20 +48,27 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
 }
 
 /// The oldest first, so that a turn which a resumed conversation repeats counts where it first stood.
-fn transcripts(args: &Args) -> anyhow::Result<Vec<PathBuf>> {
+fn transcripts(args: &Args) -> anyhow::Result<(Vec<PathBuf>, Vec<Queried>)> {
+    let mut queried = Vec::new();
     let mut places: Vec<PathBuf> = args.transcripts.iter().map(|path| expand_tilde(path)).collect();
     if places.is_empty() {
         for host in args.catalog.host().map_or(HOSTS.to_vec(), |host| vec![host]) {
             let here = Places::here(host)?;
             places.extend(host.transcripts().map(|format| (format.folder)(&here)));
+            let found = host.query_conversations(&here);
+            queried.extend(found.inspect_err(|error| message(format_args!("skipped: {error:#}"))).unwrap_or_default());
         }
     }
     let under = |place: &PathBuf| transcript::under(place).into_iter().rev().map(|stored| stored.path);
     let named = places.iter().filter(|place| place.is_file()).cloned();
     let files: Vec<PathBuf> = named.chain(places.iter().flat_map(under)).collect();
     let searched: Vec<_> = places.iter().map(|place| place.display().to_string()).collect();
-    ensure!(!files.is_empty(), "{}: no transcripts; use a host first, or pass --transcripts", searched.join(", "));
-    Ok(files)
+    let searched = if searched.is_empty() { String::new() } else { searched.join(", ") + ": " };
+    ensure!(
+        !files.is_empty() || !queried.is_empty(),
+        "{searched}no transcripts; use a host first, or pass --transcripts"
+    );
+    Ok((files, queried))
 }
 
 fn uptake(out: &mut impl Write, uptake: &Uptake) -> std::io::Result<()> {

@@ -12,7 +12,7 @@ use super::{Cli, ingest};
 
 /// The end of `asf --help`.
 pub const EXAMPLES: &str = "Examples:
-  asf install claude
+  asf install
   asf query \"review this pull request\"
   asf query \"convert a PDF\" --sources ./skills --format openai
   asf doctor";

@@ -17,6 +17,10 @@ const MAX_AGENT_BYTES: u64 = 1 << 20;
 pub fn respond(call: &Call<'_>) -> anyhow::Result<Value> {
     let event = call.event;
     ensure!(event.field("cursor_version").is_null(), "Cursor also runs Claude Code's hooks, and has one of its own");
+    ensure!(
+        !crate::copilot::is_the_caller(),
+        "Copilot CLI also runs a project's Claude Code hooks, and drops the reply"
+    );
     match event.name() {
         "UserPromptSubmit" => {
             let prompt = event.text("prompt");

@@ -82,7 +82,7 @@ fn denied_by(rule: &str) -> Option<Off> {
     match (tool, name.strip_suffix('*')) {
         ("Skill", Some(prefix)) => Some(Off::Prefix(prefix.trim_end_matches([' ', ':']).to_owned())),
         ("Skill", None) => Some(Off::Name(name.to_owned())),
-        ("Agent" | "Task", Some("")) => Some(Off::Where(|entry| entry.kind == Kind::Subagent)),
+        ("Agent" | "Task", Some("")) => Some(Off::Where(Box::new(|entry| entry.kind == Kind::Subagent))),
         ("Agent" | "Task", None) => Some(Off::Name(format!("{SUBAGENT_PREFIX}{name}"))),
         _ => None,
     }

@@ -75,7 +75,8 @@ fn turned_off(places: &Places, config: &DocumentMut) -> Vec<Off> {
         }
         None => Vec::new(),
     };
-    let mut off = vec![Off::Switches(rules.into_iter().filter_map(switch).collect()), Off::Where(is_manual_only)];
+    let mut off =
+        vec![Off::Switches(rules.into_iter().filter_map(switch).collect()), Off::Where(Box::new(is_manual_only))];
     if setting("bundled").and_then(Item::as_table_like).is_some_and(is_off) {
         off.push(Off::Path(places.config.join(SYSTEM_SKILLS)));
     }

@@ -1,7 +1,5 @@
 //! Codex's transcripts, which it calls rollouts.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -21,7 +19,6 @@ pub const FORMAT: Format = Format {
 
 /// Only a transcript's first row tells its project, so only this many of the latest are opened to look.
 const SEARCHED: usize = 100;
-const MAX_HEADER_BYTES: u64 = 1 << 20;
 
 /// What a transcript's first row says of its conversation.
 #[derive(Deserialize)]
@@ -37,9 +34,7 @@ pub fn header(transcript: &Path) -> Option<Header> {
     struct Row {
         payload: Header,
     }
-    let mut line = Vec::new();
-    BufReader::new(File::open(transcript).ok()?.take(MAX_HEADER_BYTES)).read_until(b'\n', &mut line).ok()?;
-    serde_json::from_slice(&line).ok().map(|Row { payload }| payload)
+    transcript::first_row(transcript).map(|Row { payload }| payload)
 }
 
 fn folder(places: &Places) -> PathBuf {

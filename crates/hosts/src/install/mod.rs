@@ -141,6 +141,12 @@ impl Setup<'_> {
             .fold(template, |text, (name, value)| text.replace(&format!("\"{{{{{name}}}}}\""), &value.join(", ")))
     }
 
+    /// A JavaScript template as one file, with `hooks/send.js` in the place of its import.
+    pub fn script(&self, template: &str) -> String {
+        let send = template!("send.js").replace("export const", "const");
+        self.fill(&template.replace(r#"import { send } from "../send.js";"#, send.trim_end()))
+    }
+
     /// The edits that add the hooks of a JSON template to a file that others use too.
     pub fn hooks(&self, template: &str) -> Vec<Edit> {
         hooks_of(&self.json(template))

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::rewrite::fit;
 use super::{Chooser, Control, Offered, Shown};
 use crate::install::Listing;
 use crate::store::Routing;
@@ -31,10 +32,16 @@ pub struct Size {
 pub fn forecast(host: &dyn Host, places: &Places, routing: &Routing, mode: Listing) -> Forecast {
     let (chooser, listing) = (Chooser::new(host, places, routing, None), host.listing());
     let offered = chooser.offered(|_| true);
-    let choice = chooser.choose(&offered, mode);
+    let mut choice = chooser.choose(&offered, mode);
     let by_host = |skill: &Offered<'_>| Size {
         described: skill.shown.is_described().into(),
         chars: listing.rules.first().map_or(0, |rule| rule.chars(skill.id, skill.shown)),
+    };
+
+    let before = total(offered.iter().map(by_host));
+    let names_all = match listing.control {
+        Control::Shortens { by_chars } => fit(&mut choice, &offered, before.chars.saturating_sub(by_chars)),
+        _ => true,
     };
 
     // The host sends a kept skill's description whole, so fewer of them fit.
@@ -57,11 +64,12 @@ pub fn forecast(host: &dyn Host, places: &Places, routing: &Routing, mode: Listi
             }
             (Control::Appends, _) => by_host(skill),
             (_, Some(chars)) => Size { described: 1, chars },
+            (_, None) if !names_all && skill.shown == Shown::Unlisted => Size::default(),
             (_, None) => Size { described: 0, chars: name },
         }
     };
     Forecast {
-        before: total(offered.iter().map(by_host)),
+        before,
         after: total(offered.iter().map(with_asf)),
         is_untouched: choice.descriptions.is_none(),
         skills: offered.len(),

@@ -1,14 +1,18 @@
 //! The listing: which descriptions a host's model starts a conversation with.
 
+mod block;
 mod choice;
 mod forecast;
 mod opening;
+mod rewrite;
 mod rule;
 mod usage;
 
+pub(crate) use block::described;
 pub use choice::{Choice, Chooser, DESCRIPTION_CHARS, Offered, default_allowance, full_description};
 pub use forecast::{Forecast, forecast};
 pub use opening::{installed_mode, opening};
+pub(crate) use rewrite::{predict, rewrite};
 pub use rule::{Limit, Rule, Shown};
 pub(crate) use usage::days_since;
 
@@ -25,6 +29,10 @@ pub struct HostListing {
 pub enum Control {
     /// asf is handed the listing and rewrites it.
     Rewrites,
+    /// The same, where the model has to be told each skill's path.
+    RewritesWithPaths,
+    /// The same, where the result has to be this much shorter than the host's listing.
+    Shortens { by_chars: usize },
     /// The listing stays, and asf adds the chosen descriptions that it lacks.
     Appends,
     /// An install hides skills from the host, and asf names those and describes the chosen ones.

@@ -26,6 +26,10 @@ pub enum Mark {
     Allowance = b'a',
     /// How often a skill had been used when the conversation started, a space, and its id.
     Habit = b'h',
+    /// The model has a listing at all, which some subagents lack. There is no value.
+    HasListing = b'y',
+    /// A hash of the host's listing, and as JSON what asf put in its place.
+    Rewritten = b'r',
 
     Suggested = b'd',
     Background = b'b',
@@ -39,7 +43,7 @@ pub enum Mark {
 
     /// The lines below belong to a later prompt: the transcript's length then, a space, and the prompt's id.
     Offset = b't',
-    /// The lines below belong to a later prompt: how many turns the host had counted then.
+    /// The lines below belong to a later prompt: how many turns the host had counted then, or the prompt's id.
     Turn = b'n',
 }
 
@@ -70,6 +74,11 @@ impl Conversation {
         let mut lines = String::with_capacity(2048);
         _ = (&file).take(MAX_BYTES).read_to_string(&mut lines);
         Self { file: Some(file), saved: lines.len(), lines, has_stale_end: false }
+    }
+
+    /// The same, but it starts none.
+    pub fn open_existing(dir: &Path, id: &str) -> Self {
+        if path(dir, id).exists() { Self::open(dir, id) } else { Self::default() }
     }
 
     pub fn forget(dir: &Path, id: &str) {
@@ -128,6 +137,11 @@ impl Conversation {
         });
     }
 
+    /// Forgets all but the listing.
+    pub fn forget_hints(&mut self) {
+        self.retain(is_about_listing);
+    }
+
     fn retain(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
         let kept: String = self.lines.split_inclusive('\n').filter(|line| is_kept(line)).collect();
         if kept.len() < self.lines.len() {
@@ -163,7 +177,9 @@ impl Mark {
 }
 
 fn is_about_listing(line: &str) -> bool {
-    line.starts_with([Mark::Listed, Mark::AllListed, Mark::Kept, Mark::Allowance, Mark::Habit].map(Mark::letter))
+    line.starts_with(
+        [Mark::Listed, Mark::AllListed, Mark::Kept, Mark::Allowance, Mark::Habit, Mark::HasListing].map(Mark::letter),
+    )
 }
 
 /// The id comes from outside, so it never becomes part of a path.

@@ -71,3 +71,9 @@ pub fn up_to_repository(folder: &Path) -> impl Iterator<Item = &Path> {
     let levels = folder.ancestors().position(|parent| parent.join(".git").exists());
     folder.ancestors().take(levels.unwrap_or(0) + 1)
 }
+
+/// The same, but with every parent outside a repository.
+pub fn up_to_repository_or_root(folder: &Path) -> impl Iterator<Item = &Path> {
+    let levels = folder.ancestors().position(|parent| parent.join(".git").exists());
+    folder.ancestors().take(levels.map_or(usize::MAX, |levels| levels + 1))
+}

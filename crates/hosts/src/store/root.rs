@@ -121,6 +121,21 @@ impl SkillRoot {
         relative.iter().map(|name| one_line(&name.to_string_lossy()))
     }
 
+    /// For a host that skips hidden folders.
+    pub fn ensure_visible(&self, file: &Path) -> Result<(), &'static str> {
+        let is_hidden = self.names_to(file).any(|name| name.starts_with('.'));
+        if is_hidden { Err("the host does not look in hidden folders") } else { Ok(()) }
+    }
+
+    /// For a host that also looks no further once it has found a skill's folder.
+    pub fn ensure_outermost(&self, file: &Path) -> Result<(), &'static str> {
+        let mut outer = file.ancestors().skip(2).take_while(|folder| folder.starts_with(&self.source.path));
+        if outer.any(|folder| folder.join("SKILL.md").is_file()) {
+            return Err("the host does not look inside another skill's folder");
+        }
+        self.ensure_visible(file)
+    }
+
     pub(super) fn name(&self, skill: &mut Skill) -> Result<(), &'static str> {
         match &self.naming {
             Naming::Own => {}

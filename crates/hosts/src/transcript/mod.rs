@@ -1,4 +1,4 @@
-//! Reads the transcripts that a host keeps, which are JSON Lines on every host. Stores nothing.
+//! Reads the transcripts that a host keeps, which are JSON Lines on most hosts. Stores nothing.
 
 mod turns;
 
@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use asf_core::catalog::json::replace_lone_surrogates;
 use memchr::memmem;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 pub use self::turns::{Load, Seen, Turn, turns};
@@ -17,6 +18,7 @@ use crate::Places;
 
 /// A longer row is a tool's result or an image.
 const MAX_ROW_BYTES: u64 = 16 << 20;
+const MAX_FIRST_ROW_BYTES: u64 = 1 << 20;
 /// The last reply is sought in the first of these lengths at the end of a transcript, then in the next.
 const TAIL_BYTES: [u64; 3] = [4 << 10, 32 << 10, 256 << 10];
 const MAX_DEPTH: usize = 6;
@@ -42,6 +44,14 @@ pub struct Stored {
     pub path: PathBuf,
     pub length: u64,
     pub modified: SystemTime,
+}
+
+/// A conversation of a host that keeps no such files.
+pub struct Queried {
+    /// The folder that it was started in.
+    pub project: PathBuf,
+    pub modified: SystemTime,
+    pub rows: Vec<Row>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -153,6 +163,13 @@ impl Format {
         let row: Value = serde_json::from_str(&replace_lone_surrogates(text.trim_start_matches('\u{FEFF}'))).ok()?;
         Some(Row { id: row[self.id_key].as_str().map(str::to_owned), entries: (self.parse)(&row) })
     }
+}
+
+/// The first row of a transcript, in which a host describes the conversation.
+pub fn first_row<Row: DeserializeOwned>(path: &Path) -> Option<Row> {
+    let mut line = Vec::new();
+    BufReader::new(File::open(path).ok()?.take(MAX_FIRST_ROW_BYTES)).read_until(b'\n', &mut line).ok()?;
+    serde_json::from_slice(&line).ok()
 }
 
 fn has_any(line: &[u8], cues: &[&str]) -> bool {

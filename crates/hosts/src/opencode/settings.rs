@@ -1,0 +1,116 @@
+//! What OpenCode's settings and variables say: where its skills are, which it denies, and its MCP servers.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use asf_core::catalog::Skill;
+use serde_json::{Value, json};
+use wildmatch::WildMatch;
+
+use crate::lookup::{entries, folder_from_env, read_json, strings};
+use crate::mcp::{Object, Rules};
+use crate::places::{Off, Places, Survey};
+use crate::store::{Clash, Naming, SkillRoot, expand_tilde, set_id, up_to_repository_or_root};
+
+const DEPTH: usize = 8;
+/// Strongest first.
+const FILES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
+
+pub fn survey(places: &Places) -> Survey {
+    let settings: Vec<Value> = files(places).iter().map(|file| read_json(file)).collect();
+    let mut user: Vec<SkillRoot> = user_folders(places).flat_map(own_roots).chain(shared_roots(&places.home)).collect();
+    let folders = project_folders(places);
+    let mut project: Vec<SkillRoot> = folders
+        .flat_map(|folder| own_roots(folder.join(".opencode")).into_iter().chain(shared_roots(folder)))
+        .collect();
+    // A stronger file's list replaces a weaker one's.
+    let listed = files(places).into_iter().zip(&settings).find(|(_, file)| file["skills"]["paths"].is_array());
+    if let Some((file, contents)) = listed {
+        let is_users = user_folders(places).any(|folder| file.parent() == Some(&folder));
+        for path in strings(&contents["skills"]["paths"]).map(|path| expand_tilde(path.as_ref())) {
+            let roots = if is_users && path.is_absolute() { &mut user } else { &mut project };
+            roots.push(root(places.project_or_home().join(path).components().collect(), name_visible_skill));
+        }
+    }
+    // OpenCode has no fixed order for namesakes. The user's has won wherever that was tried.
+    Survey { user, project, clash: Clash::UserWins, off: denied(&settings).into_iter().collect(), ..Survey::default() }
+}
+
+/// Strongest first.
+pub fn files(places: &Places) -> Vec<PathBuf> {
+    let of_project = project_folders(places).flat_map(|folder| [folder.join(".opencode"), folder.to_owned()]);
+    let files = of_project.chain(user_folders(places)).flat_map(|folder| FILES.map(|name| folder.join(name)));
+    files.chain(folder_from_env("OPENCODE_CONFIG")).filter(|file| file.is_file()).collect()
+}
+
+pub fn is_set(variable: &str) -> bool {
+    env::var(variable).is_ok_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+}
+
+/// Its servers lie under `mcp`, with the program first in `command`, and with `{env:NAME}` for a variable.
+pub fn mcp_rules(file: &Path, contents: &Object) -> Option<Rules> {
+    let servers = contents.get("mcp").filter(|_| FILES.iter().any(|name| file.ends_with(name)))?;
+    let usual = |(name, entry): (&String, &Value)| {
+        let mut entry: Value =
+            serde_json::from_str(&entry.to_string().replace("{env:", "${")).ok().filter(Value::is_object)?;
+        let mut words = strings(&entry["command"]);
+        let (program, arguments) = (json!(words.next()), json!(words.collect::<Vec<_>>()));
+        (entry["command"], entry["args"], entry["env"]) = (program, arguments, entry["environment"].clone());
+        Some((name.clone(), entry))
+    };
+    Some(Rules { more_servers: entries(servers).filter_map(usual).collect(), ..Rules::default() })
+}
+
+fn user_folders(places: &Places) -> impl Iterator<Item = PathBuf> {
+    folder_from_env("OPENCODE_CONFIG_DIR").into_iter().chain([places.home.join(".opencode"), places.config.clone()])
+}
+
+fn project_folders(places: &Places) -> impl Iterator<Item = &Path> {
+    places.project.iter().flat_map(|project| up_to_repository_or_root(project))
+}
+
+fn own_roots(folder: PathBuf) -> [SkillRoot; 2] {
+    ["skills", "skill"].map(|name| root(folder.join(name), name_visible_skill))
+}
+
+/// The folders of other hosts, in which it also reads hidden folders.
+fn shared_roots(folder: &Path) -> Vec<SkillRoot> {
+    let reads_claudes = !is_set("OPENCODE_DISABLE_CLAUDE_CODE") && !is_set("OPENCODE_DISABLE_CLAUDE_CODE_SKILLS");
+    let names = [".agents"].into_iter().chain(reads_claudes.then_some(".claude"));
+    let names = names.filter(|_| !is_set("OPENCODE_DISABLE_EXTERNAL_SKILLS"));
+    names.map(|name| root(folder.join(name).join("skills"), name_skill)).collect()
+}
+
+fn root(folder: PathBuf, name: fn(&SkillRoot, &mut Skill) -> Result<(), &'static str>) -> SkillRoot {
+    SkillRoot::of_host(folder, DEPTH, Naming::Custom(name))
+}
+
+fn name_skill(_: &SkillRoot, skill: &mut Skill) -> Result<(), &'static str> {
+    if skill.lacks_a_key {
+        return Err("OpenCode does not list a skill without a name and a description");
+    }
+    set_id(skill, skill.manifest.name.clone());
+    Ok(())
+}
+
+fn name_visible_skill(root: &SkillRoot, skill: &mut Skill) -> Result<(), &'static str> {
+    root.ensure_visible(&skill.path)?;
+    name_skill(root, skill)
+}
+
+/// `permission.skill` is one verdict, or one for each pattern. The last that matches decides.
+fn denied(settings: &[Value]) -> Option<Off> {
+    let mut rules: Vec<(WildMatch, bool)> = Vec::new();
+    for (_, verdicts) in
+        settings.iter().rev().flat_map(|file| entries(&file["permission"])).filter(|it| it.0 == "skill" || it.0 == "*")
+    {
+        let for_all = verdicts.is_string().then_some(("*", verdicts));
+        let each = entries(verdicts).map(|(pattern, verdict)| (pattern.as_str(), verdict));
+        rules.extend(
+            for_all.into_iter().chain(each).map(|(pattern, verdict)| (WildMatch::new(pattern), verdict == "deny")),
+        );
+    }
+    let has_rules = !rules.is_empty();
+    let is_denied = move |id: &str| rules.iter().rfind(|(pattern, _)| pattern.matches(id)).is_some_and(|rule| rule.1);
+    has_rules.then(|| Off::Where(Box::new(move |skill| is_denied(skill.id))))
+}

@@ -1,0 +1,98 @@
+//! Answers the plugins that asf installs in hosts which run JavaScript. They all send the same events.
+//!
+//! | Event | Fields | Reply |
+//! |---|---|---|
+//! | `Listing` | `text`, which holds the host's listing | `text` |
+//! | `Prompt` | `prompt`, `turn` | `context` for the model, and `summary` for the user |
+//! | `Action` | `tool_name`, `tool_input` | The same |
+//! | `Forget` | | None: the model has lost its hints |
+//! | `Rewind` | `turn` | None: it has lost them from that prompt on |
+
+use anyhow::{Context, bail, ensure};
+use serde_json::{Value, json};
+
+use crate::advisor::{AccessOf, Action, Advisor, by_path};
+use crate::hint::{Access, Hint};
+use crate::install::Listing;
+use crate::store::{Listed, Mark, stable_hash};
+use crate::transcript::{Entry, skill_folders};
+use crate::{Call, listing};
+
+/// The reply to every event but `Prompt`.
+pub fn respond(call: &Call<'_>, access: AccessOf) -> anyhow::Result<Value> {
+    match call.event.name() {
+        "Listing" => Ok(json!({"text": listing::rewrite(call)?})),
+        "Action" => on_action(call, access).map(reply),
+        "Forget" => forget(call),
+        "Rewind" => {
+            call.conversation().rewind(Mark::Turn, |key| key.split(' ').next() == Some(&call.session.turn));
+            bail!("the hints of that prompt and of later ones are forgotten")
+        }
+        other => bail!("asf has no use for the event `{other}`"),
+    }
+}
+
+pub fn reply(hint: Hint) -> Value {
+    json!({"context": hint.context, "summary": hint.summary})
+}
+
+/// The listing is part of the system prompt, and so outlasts a compaction.
+pub fn forget(call: &Call<'_>) -> anyhow::Result<Value> {
+    call.conversation().forget_hints();
+    bail!("the conversation's hints are forgotten")
+}
+
+/// Starts the conversation if nothing has yet, expecting the listing that [`listing::predict`] takes `mode` for.
+pub fn on_prompt(
+    call: &Call<'_>,
+    prompt: &str,
+    mode: impl Fn() -> Option<Listing>,
+    access: AccessOf,
+) -> anyhow::Result<Hint> {
+    let is_started = call.conversation().values(Mark::Allowance).next().is_some();
+    let routing = if is_started { call.open()? } else { call.start()? };
+    if !is_started {
+        listing::predict(call, &routing, mode())?;
+    }
+    let mut advisor = Advisor::new(call, &routing, access);
+    // With an install for the user and one for the project, the prompt comes twice.
+    let key = format!("{} {}", call.session.turn, stable_hash(prompt));
+    if !call.session.turn.is_empty() {
+        ensure!(!advisor.conversation.has(Mark::Turn, &key), "the prompt has been answered already");
+        advisor.conversation.add(Mark::Turn, [key]);
+    }
+    advisor.on_prompt(prompt)
+}
+
+pub fn on_action(call: &Call<'_>, access: AccessOf) -> anyhow::Result<Hint> {
+    let action = action(call.event.text("tool_name"), call.event.field("tool_input"));
+    Advisor::new(call, &call.open()?, access).on_action(action.context("the call names no skill, command or file")?)
+}
+
+/// What a transcript says if this call loads a skill.
+pub fn loaded(tool: &str, input: &Value) -> Option<Entry> {
+    if let Action::Load(name) = action(tool, input)? { Some(Entry::Loaded(name.to_owned())) } else { None }
+}
+
+/// What a call of one of the host's own tools does.
+fn action<'a>(tool: &str, input: &'a Value) -> Option<Action<'a>> {
+    let text = |keys: &[&str]| keys.iter().find_map(|key| input[key].as_str());
+    if tool == "skill" {
+        return text(&["name", "skill"]).map(Action::Load);
+    }
+    let patch = text(&["patchText"]).or(input.as_str()).unwrap_or_default();
+    let patched = patch.lines().find_map(|line| Some(line.strip_prefix("*** ")?.split_once(" File: ")?.1));
+    let (command, path) = (text(&["command"]), text(&["path", "filePath"]).or(patched));
+    let read = command.or(path.filter(|_| tool.eq_ignore_ascii_case("read") || tool == "view"));
+    let loaded = read.and_then(|read| skill_folders(read).next());
+    loaded.map(Action::Load).or(path.map(Action::Touch)).or(command.map(Action::Run))
+}
+
+/// The access of a host with a tool called `skill`, which an agent without a listing lacks too.
+pub fn by_skill_tool(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
+    if skill.loaded_by_host && advisor.conversation.has(Mark::HasListing, "") {
+        Access::ByName("load it by this name with the skill tool")
+    } else {
+        by_path(advisor, skill)
+    }
+}

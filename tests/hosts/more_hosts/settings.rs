@@ -1,0 +1,81 @@
+//! What an install does with these hosts' settings, and what `asf doctor` finds in them.
+
+use serde_json::json;
+
+use super::HOSTS;
+use crate::crowd::crowd;
+use crate::user::*;
+
+const SETTINGS: &str = ".copilot/settings.json";
+
+#[test]
+fn a_bare_install_finds_each_host_and_its_mcp_servers() {
+    let user = User::with_skills(".agents");
+    let servers = json!({"mcpServers": {"notes": {"command": "notes"}}}).to_string();
+    let files = [".config/opencode/opencode.json", ".copilot/mcp-config.json", ".pi/agent/mcp.json"];
+    user.write(files[0], json!({"mcp": {"notes": {"type": "local", "command": ["notes"]}}}).to_string());
+    user.write(files[1], &servers).write(files[2], &servers);
+    let before = user.snapshot();
+    let install = user.ok(&["install", "--yes"]).prints("Found OpenCode, Copilot CLI and Pi.");
+    files
+        .iter()
+        .for_each(|file| assert_has(&install.stdout, &format!("asf ingest --mcp {}", user.path(file).display())));
+    assert_eq!(user.ok(&["doctor"]).stdout.matches("the installed command answers a prompt").count(), HOSTS.len());
+    user.ok(&["uninstall"]);
+    assert_eq!(user.snapshot(), before);
+}
+
+#[test]
+fn each_hosts_mcp_servers_are_started_as_it_would_start_them() {
+    let script = r#"echo "$0 $GREETING" > started; exit 1"#;
+    let usual = json!({"mcpServers": {"s": {"command": "/bin/sh", "args": ["-c", format!("/bin/sleep 0.2; {script}"), "one"], "env": {"GREETING": "${WORD}"}, "timeout": 60}}});
+    let server = json!({"type": "local", "command": ["/bin/sh", "-c", script, "one"], "environment": {"GREETING": "{env:WORD}"}});
+    for (file, settings) in [("opencode.json", json!({"mcp": {"s": server}})), (".pi/mcp.json", usual)] {
+        let mut user = User::new();
+        user.env.push(("WORD", "hello".to_owned()));
+        user.write(&format!("project/{file}"), settings.to_string());
+        user.asf(&["ingest", "--mcp", file]).exits(1);
+        assert_has(&user.read("project/started"), "hello");
+    }
+}
+
+#[test]
+fn copilots_extensions_are_turned_on_only_where_the_listing_needs_it() {
+    let user = User::with_skills(".copilot");
+    user.ok(&["install", "copilot"]);
+    assert!(!user.path(SETTINGS).exists());
+    crowd(&user, ".copilot", 150);
+    user.ok(&["doctor"]).prints("extensions are off");
+
+    let own = "{\n  // Mine.\n  \"theme\": \"dark\"\n}\n";
+    user.write(SETTINGS, own);
+    user.ok(&["install", "copilot"]).prints("turns on that experimental feature");
+    assert_has(&user.read(SETTINGS), "\"EXTENSIONS\": true");
+    user.ok(&["install", "copilot"]).prints("nothing changed");
+    assert!(!user.ok(&["doctor"]).stdout.contains("extensions are off"));
+    user.ok(&["install", "copilot", "--listing", "full"]);
+    assert!(user.read(SETTINGS) == own && !user.path(".copilot/extensions/asf/extension.mjs").exists());
+
+    user.ok(&["install", "copilot", "--project"]).prints("The listing stays");
+    assert_eq!(user.read(SETTINGS), own);
+    for own in [json!({"experimental": true}), json!({"enabledFeatureFlags": {"EXTENSIONS": false}})] {
+        user.write(SETTINGS, own.to_string());
+        let install = user.ok(&["install", "copilot"]);
+        assert_eq!(install.stdout.contains("The listing stays"), own["experimental"].is_null());
+        assert_eq!(user.json(SETTINGS), own);
+    }
+}
+
+#[test]
+fn doctor_finds_what_keeps_a_host_from_running_asf() {
+    let mut user = User::with_skills(".agents");
+    user.ok(&["install", "pi", "--project"]).prints("trust the project");
+    user.ok(&["doctor"]).prints("Pi has not been told to trust");
+    user.write(".pi/agent/settings.json", r#"{"defaultProjectTrust": "always"}"#);
+    assert!(!user.ok(&["doctor"]).stdout.contains("told to trust"));
+
+    ["copilot", "opencode"].iter().for_each(|host| _ = user.ok(&["install", host]));
+    user.write(SETTINGS, r#"{"disableAllHooks": true}"#);
+    user.env.push(("OPENCODE_PURE", "1".to_owned()));
+    user.asf(&["doctor"]).exits(1).prints("remove `disableAllHooks`").prints("OpenCode loads no plugin");
+}
