@@ -11,6 +11,8 @@ use std::{env, fs, io};
 
 const ARCHIVES: &str =
     "GROUP(-l:libc.a -l:libm.a -l:libgcc.a -l:libgcc_eh.a -l:libpthread.a -l:libdl.a -l:librt.a -l:libutil.a)\n";
+/// The hook exits on a panic, so it never reads the tables for unwinding, which would be an eighth of it.
+const NO_UNWIND_TABLES: &str = "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;\n";
 const LIBRARIES: [&str; 7] = ["c", "m", "gcc_s", "pthread", "dl", "rt", "util"];
 
 fn main() -> io::Result<()> {
@@ -31,9 +33,13 @@ fn main() -> io::Result<()> {
     for library in LIBRARIES {
         fs::write(scripts.join(format!("lib{library}.so")), ARCHIVES)?;
     }
-    let linking = ["-static-pie".to_owned(), format!("-L{}", scripts.display())];
-    // Not every linker can fold identical functions and pack relocations, which saves size and page faults.
-    let compact = [&linking[..], &["-Wl,--icf=all,-z,pack-relative-relocs".to_owned()]].concat();
+    let discard = scripts.join("discard.ld");
+    fs::write(&discard, NO_UNWIND_TABLES)?;
+    // Relocating a position-independent executable touches pages that a prompt has no other use for.
+    let linking = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
+    // Not every linker can fold identical functions and drop those tables.
+    let shrinking = ["-Wl,--icf=all,--no-eh-frame-hdr".to_owned(), format!("-T{}", discard.display())];
+    let compact = [&linking[..], &shrinking].concat();
     for args in [&compact[..], &linking] {
         if works(args, &out)? {
             args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bin=asf-hook={arg}"));
@@ -44,10 +50,10 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// Links and runs a program that unwinds, as the hook has to. Some systems have no static glibc.
+/// Links and runs a program that starts a thread, as indexing does. Some systems have no static glibc.
 fn works(args: &[String], out: &Path) -> io::Result<bool> {
     let (source, probe) = (out.join("probe.rs"), out.join("probe"));
-    fs::write(&source, "fn main() { assert!(std::panic::catch_unwind(|| panic!()).is_err()) }")?;
+    fs::write(&source, "fn main() { std::thread::spawn(|| ()).join().unwrap() }")?;
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
     rustc.arg(&source).arg("-o").arg(&probe).args(args.iter().map(|arg| format!("-Clink-arg={arg}")));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::{Write, stderr, stdin, stdout};
 use std::process::ExitCode;
-use std::{env, panic, slice};
+use std::{env, panic, process, slice};
 
 use anyhow::{Context, ensure};
 use asf_core::text::one_line;
@@ -24,8 +24,11 @@ pub fn main(args: &[OsString]) -> ExitCode {
 
 pub fn run(host: &'static dyn Host) -> ExitCode {
     deadline::start(DEADLINE_SECONDS);
-    panic::set_hook(Box::new(|panic| explain(&panic.to_string())));
-    if let Ok(Err(reason)) = panic::catch_unwind(panic::AssertUnwindSafe(|| answer(host))) {
+    panic::set_hook(Box::new(|panic| {
+        explain(&panic.to_string());
+        process::exit(0)
+    }));
+    if let Err(reason) = answer(host) {
         explain(&format!("{reason:#}"));
     }
     ExitCode::SUCCESS
