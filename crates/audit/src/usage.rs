@@ -8,7 +8,7 @@ use asf_core::route::Answer;
 use asf_core::text::{one_line, shorten};
 use asf_hosts::HOSTS;
 use asf_hosts::store::{Kind, Routing};
-use asf_hosts::transcript::{Queried, Rows, Seen, Turn, turns};
+use asf_hosts::transcript::{Entry, Queried, Rows, Seen, Turn, turns};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
@@ -82,13 +82,13 @@ pub struct Miss {
     pub instead: Vec<String>,
 }
 
-/// Each file is read in the format of the first host that finds turns in it.
+/// Each file is read in the format of the first host that understands it.
 pub fn usage(files: &[PathBuf], queried: Vec<Queried>, routing: &Routing) -> Usage {
     let mut tally = Tally { routing, usage: Usage::default(), used: HashMap::default(), seen: HashSet::default() };
     for path in files {
         let mut readings = HOSTS.iter().filter_map(|host| Some(host.transcripts()?.read(path, 0, None))).peekable();
         let unreadable = readings.peek().and_then(|first| first.as_ref().ok()).map_or(0, |first| first.unreadable);
-        match readings.find(|found| !found.as_ref().is_ok_and(|found| found.rows.is_empty())).transpose() {
+        match readings.find(|found| found.as_ref().map_or(true, is_understood)).transpose() {
             Ok(found) => {
                 tally.usage.transcripts += 1;
                 tally.usage.unreadable_rows += unreadable;
@@ -107,6 +107,11 @@ pub fn usage(files: &[PathBuf], queried: Vec<Queried>, routing: &Routing) -> Usa
     usage.used = used.into_iter().map(|(id, counts)| Used { id: id.to_owned(), ..counts }).collect();
     usage.used.sort_by(|a, b| (b.by_model + b.by_user, &a.id).cmp(&(a.by_model + a.by_user, &b.id)));
     usage
+}
+
+/// Hosts share some keys, so the wrong format may find turns, but nothing in them.
+fn is_understood(found: &Rows) -> bool {
+    found.rows.iter().flat_map(|row| &row.entries).any(|entry| *entry != Entry::MachineTurn)
 }
 
 struct Tally<'a> {

@@ -58,6 +58,10 @@ pub fn account(turn: &Turn, routing: &Routing) -> Account {
         false => Some(Correction::Trigger { id: id.to_owned(), phrase: phrase(prompt)? }),
     });
     let ignored = turn.suggested.iter().filter(|name| !loaded().any(|(id, _)| id == *name) && !is_muted(name));
+    // A prerequisite goes with the skill that needs it, whether it is muted or not.
+    let needed = |id: &String| routing.router.prerequisites(id).flatten().map(str::to_owned).collect::<Vec<_>>();
+    let prerequisites: Vec<String> = turn.suggested.iter().flat_map(needed).collect();
+    let ignored = ignored.filter(|name| !prerequisites.contains(name));
     let corrections = additions.chain(ignored.map(|id| Correction::Mute { id: id.clone() })).collect();
 
     let near_miss =

@@ -46,11 +46,13 @@ fn parse(row: &Value) -> Vec<Entry> {
         Some("user") => {
             let results = row["content"].as_array().into_iter().flatten();
             let results = results.filter_map(|part| part["functionResponse"]["response"]["output"].as_str());
-            let text: String = texts(&row["content"]).chain(results.filter_map(hook_context)).collect();
+            let text: String = texts(&row["content"]).collect();
             let (before, rest) = text.split_at(text.len() - without_hook_context(&text).len());
             let prompt = rest.split("<hook_context>").next().unwrap_or_default().trim();
             let is_prompt = !prompt.is_empty() && !prompt.starts_with("<session_context>");
-            contexts(before).chain(is_prompt.then(|| Entry::Prompt(prompt.to_owned()))).chain(contexts(rest)).collect()
+            let prompt = is_prompt.then(|| Entry::Prompt(prompt.to_owned()));
+            let after_calls = results.filter_map(hook_context).flat_map(contexts);
+            contexts(before).chain(prompt).chain(contexts(rest)).chain(after_calls).collect()
         }
         _ => Vec::new(),
     }

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::{Entry, Row};
-use crate::hint::told;
+use super::{Entry, Row, skill_folders};
+use crate::hint::{listed_id, told};
 
 /// Skills are named as the transcript names them.
 #[derive(Debug, Default)]
@@ -41,6 +41,8 @@ pub enum Seen {
 pub fn turns(rows: Vec<Row>) -> Vec<Turn> {
     let (mut turns, mut turn, mut last_reply) = (Vec::new(), Turn::default(), String::new());
     let mut seen: HashMap<String, Seen> = HashMap::default();
+    // A read names only a skill's folder. The hint that gave the path has its id, which a namesake's differs from.
+    let mut id_by_folder: HashMap<String, String> = HashMap::default();
     let tell = |seen: &mut HashMap<String, Seen>, name: &str, how: Seen| {
         let most = seen.entry(name.trim_start_matches('@').to_owned()).or_default();
         *most = how.max(*most);
@@ -65,17 +67,33 @@ pub fn turns(rows: Vec<Row>) -> Vec<Turn> {
                     let told = told(&text);
                     told.suggested.iter().for_each(|name| tell(&mut seen, name, Seen::Suggested));
                     told.background.iter().for_each(|name| tell(&mut seen, name, Seen::Background));
-                    turn.suggested.extend(told.suggested.into_iter().map(str::to_owned));
-                    turn.background.extend(told.background.into_iter().map(str::to_owned));
+                    add_new(&mut turn.suggested, &told.suggested);
+                    add_new(&mut turn.background, &told.background);
+                    id_by_folder.extend(text.lines().filter_map(folder_and_id));
                 }
-                Entry::Loaded(name) if turn.loads.iter().any(|load| load.name == name) => {}
                 Entry::Loaded(name) => {
-                    let seen = seen.get(&name).copied().unwrap_or_default();
-                    turn.loads.push(Load { name, seen });
+                    let name = id_by_folder.get(&name).cloned().unwrap_or(name);
+                    if !turn.loads.iter().any(|load| load.name == name) {
+                        turn.loads.push(Load { seen: seen.get(&name).copied().unwrap_or_default(), name });
+                    }
                 }
             }
         }
     }
     turns.push(turn);
     turns
+}
+
+fn add_new(list: &mut Vec<String>, names: &[&str]) {
+    for &name in names {
+        if !list.iter().any(|listed| listed == name) {
+            list.push(name.to_owned());
+        }
+    }
+}
+
+/// Of a hint's line that gives a path. Its description may name other files.
+fn folder_and_id(line: &str) -> Option<(String, String)> {
+    let (id, head) = (listed_id(line)?, line.split(": ").next()?);
+    Some((skill_folders(head).next()?.to_owned(), id.to_owned()))
 }
