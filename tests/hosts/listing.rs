@@ -110,6 +110,7 @@ fn a_long_list_of_subagent_types_is_chosen_too() {
         text += &format!("\n- {name}: {description} (Tools: Read)");
     }
     text += "\n\nLaunch them together.";
+    user.ok(&["install", "claude"]).prints("Of the 81 subagent types, asf describes ");
     let reply = Talk::start(&user, "one").send("AgentListing", json!({"listing": "auto", "text": text}));
     let listing = reply["text"].as_str().unwrap();
     assert!(listing.len() * 2 < text.len());

@@ -1,6 +1,7 @@
 //! Hooks, installs and the config, through the real executable.
 #![cfg(unix)]
 
+mod added;
 mod claude;
 mod codex;
 mod commands;

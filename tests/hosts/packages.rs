@@ -111,9 +111,14 @@ fn a_team_shares_a_library_a_skill_with_its_prerequisite_and_a_trigger() {
     assert!(!update.stdout.contains("wheel") && !update.stdout.contains("books"), "{update:?}");
     commit(&lead.project());
     git(&mate.project(), &["-c", "core.autocrlf=true", "pull", "--quiet"]);
-    assert_eq!(mate.hint("claude", LEDGER), "", "a new lockfile needs new trust");
+    let prompt = || mate.send("claude", "UserPromptSubmit", json!({"prompt": LEDGER}));
+    let reply = prompt();
+    assert_eq!(context(&reply), "", "a new lockfile needs new trust");
+    assert_has(reply["systemMessage"].as_str().unwrap(), "has changed; run `asf trust`");
+    assert!(prompt().is_null(), "the user is told once");
     mate.asf(&["sync"]).exits(1).says("changed after you trusted it");
     mate.ok(&["trust"]);
+    assert_has(prompt()["systemMessage"].as_str().unwrap(), "run `asf sync`");
     mate.ok(&["sync"]);
     assert_has(&fs::read_to_string(fetched(&mate, "glaze/SKILL.md")).unwrap(), "lead-free");
 }

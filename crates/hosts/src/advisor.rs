@@ -63,16 +63,31 @@ impl<'a> Advisor<'a> {
     }
 
     pub fn on_prompt(&mut self, prompt: &str) -> anyhow::Result<Hint> {
+        let hint = self.route_prompt(prompt);
+        let reminder = self.routing.view.reminder.as_ref().filter(|_| !self.is_subagent);
+        let Some(reminder) = reminder.filter(|it| !self.conversation.has(Mark::Reminded, it)) else { return hint };
+        self.conversation.add(Mark::Reminded, [reminder]);
+        let Hint { context, summary } = hint.unwrap_or_default();
+        Ok(Hint { context, summary: Some(summary.map_or_else(|| reminder.clone(), |it| format!("{it}\n{reminder}"))) })
+    }
+
+    /// For a typed `/name` that the host has no command for, and so sends as text.
+    pub fn pass_on(&self, skill: &Listed<'_>) -> Option<Hint> {
+        let id = skill.id;
+        (Path::new(skill.card.path).exists() && !self.routing.is_muted(id)).then(|| {
+            let access = self.access(skill);
+            let context = format!("The request starts with the name of the installed skill {id}: {}.", access.words());
+            Hint { context: hint::inert(&context), summary: Some(format!("asf passed on: {id}")) }
+        })
+    }
+
+    fn route_prompt(&mut self, prompt: &str) -> anyhow::Result<Hint> {
         let tail = self.read_tail();
         let context = self.context().last_reply(tail.as_ref().map_or("", |tail| &tail.last_reply));
         let answer = self.routing.answer(self.routing.view.settings.prompt(prompt).context(&context));
         if !answer.is_request {
-            prompt
-                .trim_start()
-                .strip_prefix('/')
-                .and_then(|command| self.note_load(command.split_whitespace().next()?));
+            return self.on_command(prompt).context("the prompt is a command, or a program wrote it");
         }
-        ensure!(answer.is_request, "the prompt is a command, or a program wrote it");
         let (allowance, left) = self.allowance();
         let [at_first, at_last] = BACKGROUND_CONFIDENCE;
         let needed = at_first * (at_last / at_first).powf(1.0 - left as f32 / allowance.max(1) as f32);
@@ -124,6 +139,13 @@ impl<'a> Advisor<'a> {
             None if skill.card.path.is_empty() => "a manifest".to_owned(),
             None => format!("described in {}", skill.card.path),
         })
+    }
+
+    fn on_command(&mut self, prompt: &str) -> Option<Hint> {
+        let id = self.note_load(prompt.trim_start().strip_prefix('/')?.split_whitespace().next()?)?;
+        let is_hosts_own = self.routing.view.bundled.as_ref().is_some_and(|bundled| bundled.position(id).is_some());
+        let skill = self.routing.get(id).filter(|skill| skill.kind == Kind::Skill && !skill.loaded_by_host)?;
+        self.pass_on(&skill).filter(|_| !is_hosts_own)
     }
 
     /// Names the prerequisites that are not loaded, and describes the skills that this one points to.

@@ -100,7 +100,8 @@ fn own_checks(dir: &Path) -> Vec<Check> {
         Err(Error::NoIndex { .. }) => {}
         Err(error) => checks.push(Check::problem(error.to_string(), "run `asf ingest`")),
     }
-    checks.extend(config(dir).problems.into_iter().map(|problem| Check::problem(problem, "fix the config file")));
+    let remedy = "run the command that this names, or else fix the file";
+    checks.extend(config(dir).problems.into_iter().map(|problem| Check::problem(problem, remedy)));
     checks
 }
 

@@ -20,6 +20,7 @@ const EARLIER_SUGGESTIONS: &str = "Background from asf";
 const BACKGROUND: &str = "More of the installed skills (listed by asf):";
 
 /// Text for the model, and for suggestions a line for the user.
+#[derive(Default)]
 pub struct Hint {
     pub context: String,
     pub summary: Option<String>,

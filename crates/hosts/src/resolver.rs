@@ -91,6 +91,7 @@ impl Resolver {
             project_folder: self.project.as_deref().and_then(own_folder),
             roots,
             bundled,
+            reminder: self.config.reminder.map(str::to_owned),
             inputs: self.inputs,
             ..View::default()
         };

@@ -85,6 +85,9 @@ pub fn run(correction: Correction, Names { names, scope }: Names) -> anyhow::Res
         Correction::Unpin => ("Unpinned", "Not pinned"),
     };
     editor.save(&format!("{done} {shown}"), &format!("{needless}: {shown}"), correction == Correction::Pin)?;
+    if correction == Correction::Pin {
+        names.iter().for_each(|name| editor.warn_if_manual_only(name));
+    }
     if scope.project {
         warn_if_overruled(correction, &names, &config_here(&dir)?.user, &editor.router);
     }
@@ -119,6 +122,7 @@ pub fn trigger(TriggerArgs { name, phrases, remove, scope }: TriggerArgs) -> any
     }
     let shown = editor.describe(&name);
     editor.save(&format!("Added {quoted} as a trigger of {shown}"), &format!("{shown} already has {quoted}"), true)?;
+    editor.warn_if_manual_only(&name);
     let muted = select(&editor.config.settings.mute, &editor.router);
     for id in matching(&name, &editor.router).iter().filter(|id| muted.contains(id)) {
         warn(format_args!("{id} is muted, so no trigger brings it up; run `asf unmute {id}`"));
@@ -206,6 +210,13 @@ impl Editor {
     fn is_same(&self, a: &str, b: &str) -> bool {
         let id = |name: &str| self.router.skill(name).map(|skill| skill.manifest.id);
         name_key(a) == name_key(b) || id(a).is_some_and(|first| Some(first) == id(b))
+    }
+
+    fn warn_if_manual_only(&self, name: &str) {
+        let is_manual_only = |id: &String| self.router.skill(id).is_some_and(|skill| skill.manifest.manual_only);
+        for id in matching(name, &self.router).into_iter().filter(is_manual_only) {
+            warn(format_args!("{id} is manual-only (disable-model-invocation), so it comes only when you type /{id}"));
+        }
     }
 
     /// A name, or a glob with what it covers now.

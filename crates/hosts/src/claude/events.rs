@@ -94,7 +94,7 @@ fn before_read(mut advisor: Advisor<'_>, file: &str) -> anyhow::Result<Value> {
     let (call, routing) = (advisor.call, advisor.routing);
     let skill = routing.view.root_of(file).and_then(|_| routing.skills().find(|skill| skill.card.path == file));
     let hint = advisor.on_action(skill.map_or(Action::Touch(file), |skill| Action::Load(skill.id)));
-    let Some(copy) = copy::deliver(call, routing, file) else { return Ok(call.reply(hint?)) };
+    let Some(copy) = copy::deliver(&advisor, file) else { return Ok(call.reply(hint?)) };
     let no_hint = |_| json!({"hookSpecificOutput": {"hookEventName": call.event.name()}});
     let mut reply = hint.map_or_else(no_hint, |hint| call.reply(hint));
     let mut input = call.event.field("tool_input").clone();

@@ -41,11 +41,7 @@ pub fn predict(call: &Call<'_>, routing: &Routing) -> anyhow::Result<()> {
     let (chooser, name_only) = (Chooser::new(call.host, places, routing, Some(&call.dir)), name_only(call));
     // The host lists a skill with `paths` only once a matching file has been read.
     let skills = chooser.offered(|id| !routing.router.has_paths(id) && !name_only.iter().any(|other| other == id));
-    let whole = |agent: Listed<'_>| Shown::Described(agent.card.description.chars().count());
-    let agents = routing.subagents();
-    let agents: Vec<Offered<'_>> = agents
-        .map(|agent| Offered { id: agent.id, description: agent.card.description, shown: whole(agent) })
-        .collect();
+    let agents = chooser.offered_subagents();
     let (of_skills, of_agents) = (chooser.choose(&skills, mode), chooser.choose(&agents, mode_for_agents(mode)));
     let described = of_skills.described(&skills).chain(of_agents.described(&agents));
     chooser.record(&mut call.conversation(), described, of_skills.allowance);

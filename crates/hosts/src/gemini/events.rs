@@ -115,13 +115,7 @@ fn with_more(call: &Call<'_>, hint: anyhow::Result<Hint>, more: Option<String>) 
 fn typed_skill(advisor: &Advisor<'_>, task: &str) -> Option<Hint> {
     let routing = advisor.routing;
     let name = task.strip_prefix('/').filter(|_| routing.view.hides_skills)?.split_whitespace().next()?;
-    let skill = routing.get(routing.id_of(name)?)?;
-    let (id, file) = (skill.id, Path::new(skill.card.path));
-    (skill.loaded_by_host && file.exists() && !routing.is_muted(id)).then(|| {
-        let access = advisor.access(&skill);
-        let context = format!("The request starts with the name of the installed skill {id}: {}.", access.words());
-        Hint { context: inert(&context), summary: Some(format!("asf passed on: {id}")) }
-    })
+    advisor.pass_on(&routing.get(routing.id_of(name)?).filter(|skill| skill.loaded_by_host)?)
 }
 
 fn is_with_host(advisor: &Advisor<'_>, skill: &Listed<'_>) -> bool {

@@ -32,7 +32,7 @@ pub fn is_in_transcript(call: &Call<'_>, routing: &Routing) -> bool {
     found.is_some_and(|found| !found.rows.is_empty()) && call.conversation().values(Mark::Allowance).next().is_some()
 }
 
-/// What the model is told at the start, if skills are hidden. Either way, notes what it then has.
+/// What the model is told at the start, if the host does not offer every skill. Either way, notes what it then has.
 pub fn opening(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Option<String>> {
     let places = call.places()?;
     let chooser = Chooser::new(call.host, places, routing, Some(&call.dir));
@@ -41,7 +41,7 @@ pub fn opening(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Option<Stri
     if !routing.view.hides_skills {
         chooser.record(&mut conversation, [].into_iter(), chooser.choose(&offered, Listing::Full).allowance);
         conversation.add(Mark::AllListed, [""]);
-        return Ok(None);
+        return Ok(routing.view.has_added_sources().then(|| how_to_reach(call)));
     }
     // The host matches these names in any letter case.
     let hidden: HashSet<String> = hide::hidden_names(places).iter().map(|name| name.to_lowercase()).collect();

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Shown, usage};
 use crate::install::Listing;
-use crate::store::{Conversation, Mark, Routing, up_to_repository};
+use crate::store::{Conversation, Listed, Mark, Routing, up_to_repository};
 use crate::{Host, Places};
 
 /// A listing that describes every skill in this many characters is left alone.
@@ -80,6 +80,16 @@ impl<'a> Chooser<'a> {
             None => vec![Shown::Named; skills.len()],
         };
         skills.into_iter().zip(shown).map(|((id, description), shown)| Offered { id, description, shown }).collect()
+    }
+
+    /// The subagent types, which a host describes whole.
+    pub fn offered_subagents(&self) -> Vec<Offered<'a>> {
+        let offer = |Listed { id, card, .. }| Offered {
+            id,
+            description: card.description,
+            shown: Shown::Described(card.description.chars().count()),
+        };
+        self.routing.subagents().map(offer).collect()
     }
 
     pub fn choose<'o>(&self, offered: &[Offered<'o>], mode: Listing) -> Choice<'o> {

@@ -17,6 +17,8 @@ pub struct Forecast {
     /// Where an install hides skills: the ids of those that should stay with the host.
     pub kept: Vec<String>,
     skills: usize,
+    /// How many subagent types are described, and of how many, if asf chooses among them.
+    subagents: Option<(usize, usize)>,
     allowance: usize,
     is_rule_known: bool,
 }
@@ -68,7 +70,10 @@ pub fn forecast(host: &dyn Host, places: &Places, routing: &Routing, mode: Listi
             (_, None) => Size { described: 0, chars: name },
         }
     };
+    let subagents = chooser.offered_subagents();
+    let of_subagents = chooser.choose(&subagents, mode).descriptions.filter(|_| mode == Listing::Auto);
     Forecast {
+        subagents: of_subagents.map(|chosen| (chosen.len(), subagents.len())),
         before,
         after: total(offered.iter().map(with_asf)),
         is_untouched: choice.descriptions.is_none(),
@@ -92,7 +97,7 @@ impl fmt::Display for Forecast {
         let line = |size: &Size| {
             format!("{} of {skills} skills described, in about {} characters", size.described, rounded(size.chars))
         };
-        if *skills == 0 {
+        if *skills == 0 && self.subagents.is_none() {
             return write!(f, "The host lists no skills of yours. Prompts bring the descriptions that they need.");
         }
         writeln!(f, "What the model sees when a conversation starts:")?;
@@ -105,6 +110,9 @@ impl fmt::Display for Forecast {
             (true, _) => write!(f, "  with asf     the same, untouched")?,
             (false, true) => write!(f, "  with asf     {}", line(after))?,
             (false, false) => write!(f, "  with asf     the same, and {}", line(after))?,
+        }
+        if let Some((described, all)) = self.subagents {
+            write!(f, "\nOf the {all} subagent types, asf describes {described} and names the rest.")?;
         }
         if after.described < *skills {
             let allowance = rounded(self.allowance);

@@ -42,6 +42,6 @@ pub fn opening(call: &Call<'_>, routing: &Routing, note: &str) -> anyhow::Result
     let by_host = offered.iter().filter(|skill| !is_whole && skill.shown.is_described()).map(|skill| skill.id);
     chooser.record(&mut conversation, by_host.chain(added), choice.allowance);
     conversation.add(Mark::AllListed, is_whole.then_some(""));
-    let needs_note = routing.view.hides_skills || choice.descriptions.is_some();
+    let needs_note = routing.view.hides_skills || choice.descriptions.is_some() || routing.view.has_added_sources();
     Ok(needs_note.then(|| format!("{note}\n{text}").trim_end().to_owned()))
 }

@@ -40,6 +40,9 @@ pub struct View {
     pub has_own_index: bool,
     /// Whether asf has taken skills out of the host's reach.
     pub hides_skills: bool,
+    /// [`Config::reminder`](super::Config::reminder).
+    #[serde(default)]
+    pub reminder: Option<String>,
     pub inputs: Inputs,
     /// The host's bundled skills. They are kept out of the router, so that nothing lists or counts them.
     #[serde(skip)]
@@ -95,6 +98,11 @@ impl View {
     pub fn loaded_by_host(&self, file: &Path) -> bool {
         let file = file.to_string_lossy();
         self.root_of(&file).is_some_and(|root| root.loaded_by_host) && !self.passed_over.iter().any(|it| *it == file)
+    }
+
+    /// Whether the user has given asf skills that the host knows nothing of.
+    pub fn has_added_sources(&self) -> bool {
+        self.roots.iter().any(|root| !root.loaded_by_host && matches!(root.origin, Origin::Package(_) | Origin::User))
     }
 
     pub fn root_of(&self, file: &str) -> Option<&Root> {

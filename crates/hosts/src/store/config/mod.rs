@@ -22,6 +22,8 @@ use super::location::{config_file, config_files, up_to_repository};
 const PROJECT_FILE: &str = ".asf.toml";
 /// Each source is walked when a conversation starts, so a stranger's file could otherwise stall the hook.
 const MAX_PROJECT_SOURCES: usize = 200;
+const TRUST_AGAIN: &str = "asf: this project's .asf.toml or .asf.lock has changed; run `asf trust`, then `asf sync`";
+const SYNC: &str = "asf: some skills have not been fetched; run `asf sync`";
 
 /// Both files as one. A key that cannot be used is left out and named in `problems`.
 #[derive(Debug, Clone, Default)]
@@ -32,6 +34,8 @@ pub struct Config {
     /// The rules that `asf validate` leaves out.
     pub ignore_rules: Vec<String>,
     pub problems: Vec<String>,
+    /// For the user in the host, where skills that they count on are missing until they run a command.
+    pub reminder: Option<&'static str>,
     /// The files and folders whose change, creation or removal would change this config.
     pub watched: Vec<PathBuf>,
     pub user: ConfigFile,
@@ -114,7 +118,9 @@ impl Config {
                 self.settings.triggers.entry(skill.clone()).or_default().extend_from_slice(phrases);
             }
         } else {
-            self.problems.extend(trust.ignored_keys(&file));
+            let ignored = trust.ignored_keys(&file);
+            self.reminder = (trust == Trust::Lapsed && !ignored.is_empty()).then_some(TRUST_AGAIN).or(self.reminder);
+            self.problems.extend(ignored);
         }
 
         // The last entry that matches decides, so the user's come last.
@@ -168,7 +174,9 @@ impl Config {
                 (Location::Git(remote), Some(lockfile)) => {
                     let package = lockfile.package(&remote.url);
                     self.watched.extend(package.map(|package| package.folder(&self.dir)));
-                    ConfiguredSource::fetched(remote, package, &self.dir)
+                    let fetched = ConfiguredSource::fetched(remote, package, &self.dir);
+                    self.reminder = fetched.is_err().then_some(SYNC).or(self.reminder);
+                    fetched
                 }
                 (Location::Git(_), None) => continue,
             };
