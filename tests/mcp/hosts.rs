@@ -90,3 +90,40 @@ fn a_server_gets_the_environment_that_its_host_would_give_it() {
         assert_eq!(all.into_iter().filter(is_seen).collect::<Vec<_>>(), expected, "{file}");
     }
 }
+
+/// A repository `main` with the linked worktree `tree`. Gives the real path of the first.
+fn with_worktree(home: &Home) -> String {
+    home.write("main/.git/worktrees/tree/commondir", "../..").write("tree/.git", "gitdir: ../main/.git/worktrees/tree");
+    home.path("main").canonicalize().unwrap().display().to_string()
+}
+
+/// Which of the servers `yes` and `no` are started from the worktree.
+fn started(home: &Home, file: &str) -> [bool; 2] {
+    run(home.command(&["ingest", "--mcp", file]).current_dir(home.path("tree")), b"").exits(1).says("no server gave");
+    ["yes", "no"].map(|name| std::fs::remove_file(home.path(name)).is_ok())
+}
+
+#[test]
+fn claude_codes_choices_for_a_project_hold_in_its_worktree_and_through_a_link() {
+    let home = Home::new();
+    let project = json!({"disabledMcpjsonServers": ["no"], "mcpServers": {"yes": server("yes")}});
+    home.write(".claude.json", json!({"projects": {with_worktree(&home): project}}).to_string());
+    home.write("tree/.mcp.json", json!({"mcpServers": {"yes": server("yes"), "no": server("no")}}).to_string());
+    std::os::unix::fs::symlink("tree/.mcp.json", home.path("servers.json")).unwrap();
+    for file in [".mcp.json", "../servers.json", "../.claude.json"] {
+        assert_eq!(started(&home, file), [true, false], "{file}");
+    }
+}
+
+#[test]
+fn only_a_trusted_project_turns_a_codex_server_off() {
+    for (level, is_started) in [("trusted", false), ("untrusted", true)] {
+        let home = Home::new();
+        let servers = ["yes", "no"]
+            .map(|name| format!("[mcp_servers.{name}]\ncommand = '/bin/sh'\nargs = ['-c', '{RECORD}', '{name}']\n"));
+        let trust = format!("[projects.'{}']\ntrust_level = '{level}'\n", with_worktree(&home));
+        home.write(".codex/config.toml", servers.concat() + &trust);
+        home.write("tree/.codex/config.toml", "[mcp_servers.no]\nenabled = false\n");
+        assert_eq!(started(&home, "../.codex/config.toml"), [true, is_started]);
+    }
+}

@@ -8,6 +8,7 @@ use wildmatch::WildMatch;
 use super::{Claude, settings};
 use crate::lookup::folder_from_env;
 use crate::mcp::{Object, Rules, read_existing, strings};
+use crate::project::main_checkout;
 use crate::store::up_to_repository;
 use crate::{Places, identifier};
 
@@ -58,9 +59,12 @@ fn permissions(settings: &Value) -> Object {
     Object::from_iter([("permissions".to_owned(), settings["permissions"].clone())])
 }
 
-/// `claude mcp add` and `/mcp` record their changes under the repository's path, with forward slashes.
+/// `claude mcp add` and `/mcp` record their changes under the path of the repository's main checkout, with forward
+/// slashes.
 fn project_key(places: &Places) -> String {
-    let path = repository(places).unwrap_or(&places.home).to_string_lossy();
+    let root = repository(places).unwrap_or(&places.home);
+    let main = main_checkout(root);
+    let path = main.as_deref().unwrap_or(root).to_string_lossy();
     path.trim_start_matches(r"\\?\").replace(std::path::MAIN_SEPARATOR, "/")
 }
 

@@ -55,8 +55,8 @@ impl Host for Codex {
         mcp::files(places)
     }
 
-    fn mcp_rules(&self, file: &Path, _: &Object) -> anyhow::Result<Option<Rules>> {
-        Ok(mcp::rules(file))
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        mcp::rules(file, contents)
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {

@@ -29,7 +29,9 @@ impl Config {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
         let path = std::path::absolute(path)?;
         let root = read_object(&path)?;
-        let rules = HOSTS.iter().find_map(|host| host.mcp_rules(&path, &root).transpose()).transpose()?;
+        let rules_for = |file: &Path| HOSTS.iter().find_map(|host| host.mcp_rules(file, &root).transpose());
+        // A link may give a host's file another name.
+        let rules = rules_for(&path).or_else(|| rules_for(&path.canonicalize().ok()?)).transpose()?;
         Ok(Self { path, root, rules: rules.unwrap_or_default() })
     }
 
