@@ -1,5 +1,8 @@
 //! The gateway between clients and servers that misbehave.
 
+use std::thread::sleep;
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::client::{HttpServer, StdioClient, content, request};
@@ -66,8 +69,6 @@ fn a_reply_that_cannot_be_read_fails_only_its_own_call() {
         format!(r#""result":{}"#, nested(100_000)),
         r#""result":{"content":[{"type":"text","text":"cut off"#.to_owned(),
         r#""result":{"content":[],"structuredContent":{"mean":NaN}}"#.to_owned(),
-        r#""error":"a bare string""#.to_owned(),
-        r#""result":{"content":[]},"error":null"#.to_owned(),
         r#""neither":1"#.to_owned(),
     ];
     for transport in TRANSPORTS {
@@ -117,8 +118,14 @@ fn every_request_of_a_client_is_answered() {
     assert!(upstream.received("tools/call").iter().all(|call| call.contains("caf\u{FFFD}")));
     for argument in [&nested(130), "NaN", "\"a\tb\""] {
         for reply in replies(argument.as_bytes()) {
-            assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!("a"), &json!(-32600)), "{reply}");
+            assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!("a"), &json!(-32700)), "{reply}");
         }
+    }
+    for (line, id) in [("{bad", Value::Null), (r#"{"method":"ping","params":{"a":NaN},"id":6}"#, json!(6))] {
+        client.send(line);
+        let reply = client.reply();
+        assert_eq!((&reply["id"], &reply["error"]["code"]), (&id, &json!(-32700)), "{reply}");
+        assert!(server.send("POST", &session, line).contains("-32700"));
     }
 }
 
@@ -170,9 +177,11 @@ fn a_bad_tool_costs_only_itself() {
         {"description": "Read the ledger"},
         7,
         {"name": "deep", "description": "Read the ledger", "inputSchema": {"type": "object", "default": "DEEP"}},
-        tool("emoji", "Read the ledger @"),
+        {"name": "infinite", "inputSchema": {"type": "object", "default": "INFINITY"}},
+        tool("emoji", "Read the\tledger @"),
     ]);
     let tools = tools.to_string().replace(r#""DEEP""#, &nested(130));
+    let tools = tools.replace(r#""INFINITY""#, "-Infinity").replace(r"\t", "\t");
     for transport in TRANSPORTS {
         let upstream = Upstream::start(transport);
         upstream.answers_raw("tools/list", splice(&format!(r#""result":{{"tools":{tools}}}"#), br"\ud83d"));
@@ -180,14 +189,14 @@ fn a_bad_tool_costs_only_itself() {
         let (found, warnings) = search(&mut client, "read the ledger");
         assert_eq!(found, ["db__emoji", "db__good", "db__loose", "db__no_schema"], "{transport:?}");
         assert!(
-            warnings.contains("left out 4 of its tools as malformed: `array`") && warnings.contains("`deep`"),
+            warnings.contains("left out 5 of its tools as malformed: `array`") && warnings.contains("`deep`"),
             "{warnings}"
         );
         assert_eq!(text(&client.call("db__no_schema", json!({}))), "fine");
         let listed = client.ask("tools/list", json!({}));
         let listed = listed["result"]["tools"].as_array().unwrap();
         assert!(listed.iter().all(|tool| tool["inputSchema"]["type"] == "object"));
-        home.asf(&["ingest", "--mcp", "servers.json"]).exits(0).says("db: 4 tools").says("left out 4 of its tools");
+        home.asf(&["ingest", "--mcp", "servers.json"]).exits(0).says("db: 4 tools").says("left out 5 of its tools");
     }
 }
 
@@ -268,4 +277,94 @@ fn the_memory_of_clients_that_leave_is_freed() {
     // Either half would add over 30 MB if it were kept. The allocator accounts for some growth.
     assert!(after < before + 20_000, "{before} kB became {after} kB");
     assert_eq!(server.reply(&listening, request(1, "ping", json!({})))["result"], json!({}));
+}
+
+#[test]
+fn what_can_be_read_of_a_loose_reply_arrives() {
+    let good = r#"{"type":"text","text":"good","annotations":{"priority":"high"}}"#;
+    for transport in TRANSPORTS {
+        let upstream = Upstream::start(transport);
+        upstream.answers("tools/list", json!({"tools": [], "nextCursor": 2}));
+        upstream.answers("tools/list 2", json!({"tools": [tool("peek", "Peek")]}));
+        let (mut client, _home) = gateway(&upstream);
+        let mut call = |members: &str| {
+            upstream.answers_raw("tools/call", members);
+            client.call("db__peek", json!({}))
+        };
+        assert_eq!(
+            text(&call("\"result\":{\"content\":[{\"type\":\"text\",\"text\":\"a\t\\\"NaN\"}]},\"error\":null")),
+            "a\t\"NaN"
+        );
+        assert_eq!(call(r#""error":"quota exceeded""#)["error"]["message"], "quota exceeded");
+        let reply = call(&format!(r#""result":{{"content":[{good},{{"type":"video"}}]}}"#));
+        assert_eq!(text(&reply), "good");
+        assert!(reply["result"]["content"][1]["text"].as_str().unwrap().contains("video"), "{reply}");
+    }
+}
+
+#[test]
+fn a_server_that_fails_to_list_its_tools_again_keeps_them_and_its_connection() {
+    let upstream = Upstream::start(Transport::Stdio);
+    // The end of this reply is a notification on a line of its own.
+    let announcing =
+        "\"result\":{\"content\":[]}}\n{\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"";
+    upstream.answers_raw("tools/call", announcing);
+    let (mut client, _home) = gateway(&upstream);
+    client.call("db__peek", json!({}));
+    upstream.answers_raw("tools/list", r#""error":{"code":1,"message":"busy"}"#);
+    while upstream.received("tools/list").len() < 2 {
+        assert_eq!(client.call("db__peek", json!({}))["result"]["content"], json!([]));
+    }
+    assert_eq!(upstream.received("initialize").len(), 1);
+}
+
+fn wait_for(upstream: &Upstream, method: &str, count: usize) {
+    let has_arrived = |_| {
+        sleep(Duration::from_millis(20));
+        upstream.received(method).len() >= count
+    };
+    assert!((0..3000).any(has_arrived), "{method} did not arrive {count} times");
+}
+
+#[test]
+fn a_failed_http_call_does_not_end_the_others() {
+    let upstream = Upstream::start(Transport::Json);
+    upstream.answers("tools/list", json!({"tools": [tool("slow", "Slow"), tool("odd", "Odd"), tool("peek", "Peek")]}));
+    upstream.ignores("tools/call slow").breaks("odd");
+    let mut entry = upstream.entry();
+    entry["tool_timeout_sec"] = json!(4);
+    let home = home_with(json!({"db": entry}));
+    let mut client = StdioClient::start(&home, &UPSTREAM);
+    client.send(request(2, "tools/call", json!({"name": "db__slow"})));
+    wait_for(&upstream, "tools/call", 1);
+    client.send(request(3, "tools/call", json!({"name": "db__odd"})));
+    let mut replies = [client.reply(), client.reply()];
+    replies.sort_by_key(|reply| reply["id"].as_u64());
+    assert!(text(&replies[0]).contains("no answer in 4s") && text(&replies[1]).contains("502"), "{replies:?}");
+    assert_eq!(text(&client.call("db__peek", json!({}))), "fine");
+}
+
+#[test]
+fn a_call_fails_when_its_server_dies_although_a_child_holds_the_pipes() {
+    let upstream = Upstream::start(Transport::Stdio);
+    upstream.ignores("tools/call");
+    let mut entry = upstream.entry();
+    entry["args"][1] = "exec 3<>/dev/tcp/127.0.0.1/$0; cat <&3 & \
+                        while read -r line; do [[ $line == *tools/call* ]] && exit; printf '%s\\n' \"$line\" >&3; done"
+        .into();
+    let home = home_with(json!({"db": entry}));
+    let reply = StdioClient::start(&home, &UPSTREAM).call("db__peek", json!({}));
+    assert!(text(&reply).contains("the connection was lost"), "{reply}");
+}
+
+#[test]
+fn servers_that_hang_do_not_keep_the_others_from_starting() {
+    let upstream = Upstream::start(Transport::Json);
+    upstream.ignores("initialize");
+    let mut entry = upstream.entry();
+    entry["startup_timeout_sec"] = json!(120);
+    let home = home_with((0..12).map(|number| (format!("s{number}"), entry.clone())).collect());
+    let mut client = StdioClient::start(&home, &UPSTREAM);
+    client.send(request(1, "tools/call", json!({"name": "search_tools", "arguments": {"task": "ledger"}})));
+    wait_for(&upstream, "initialize", 12);
 }

@@ -7,6 +7,7 @@ use crate::support::{Home, ids, run};
 fn call(home: &Home, args: &[&str], calls: &[(&str, Value)]) -> Vec<Value> {
     let mut client = StdioClient::start(home, args);
     client.send("not JSON");
+    assert_eq!(client.reply()["error"]["code"], -32700);
     calls.iter().map(|(name, arguments)| content(&client.call(name, arguments.clone()))).collect()
 }
 

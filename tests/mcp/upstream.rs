@@ -20,11 +20,16 @@ pub const TRANSPORTS: [Transport; 3] = [Transport::Stdio, Transport::Json, Trans
 /// A server on stdio that passes its input and output through the socket at port `$0`.
 const BRIDGE: &str = "exec 3<>/dev/tcp/127.0.0.1/$0; cat <&3 & cat >&3; kill $!";
 
+/// Lines that a client of an event stream has to ignore.
+const IGNORED_FIELDS: &[u8] = b"vendor: 1\nretry: soon\nbare\n";
+
 #[derive(Default)]
 struct Script {
     /// For a method, or a method and its name, cursor or URI: the members of the reply, or `None` for no reply.
     answers: HashMap<String, Option<Vec<u8>>>,
     received: Vec<String>,
+    /// Over HTTP, the tool whose calls fail with a 502.
+    broken: Option<String>,
 }
 
 pub struct Upstream {
@@ -87,6 +92,10 @@ impl Upstream {
         self
     }
 
+    pub fn breaks(&self, tool: &str) {
+        self.script.lock().unwrap().broken = Some(format!(r#""name":"{tool}""#));
+    }
+
     /// The messages with this method that it has received, as they were written.
     pub fn received(&self, method: &str) -> Vec<String> {
         let has_method = |message: &&String| message.contains(&format!(r#""method":"{method}""#));
@@ -129,12 +138,16 @@ fn serve(mut stream: &TcpStream, transport: Transport, script: &Mutex<Script>) -
     let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = String::new();
     input.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body)?;
+    let is_broken = script.lock().unwrap().broken.as_ref().is_some_and(|tool| body.contains(tool));
     let (status, content_type, body) = match (!body.is_empty()).then(|| react(script, body)) {
+        _ if is_broken => (502, "text/html", b"<html>".to_vec()),
         None => (405, "text/plain", Vec::new()),
         Some(Reaction::Accept) => (202, "text/plain", Vec::new()),
         Some(Reaction::Ignore) => return input.read_to_end(&mut Vec::new()).map(drop),
         Some(Reaction::Reply(reply)) if transport == Transport::Json => (200, "application/json", reply),
-        Some(Reaction::Reply(reply)) => (200, "text/event-stream", [b"data: ", &reply[..], b"\n\n"].concat()),
+        Some(Reaction::Reply(reply)) => {
+            (200, "text/event-stream", [IGNORED_FIELDS, b"data: ", &reply, b"\n\n"].concat())
+        }
     };
     write!(stream, "HTTP/1.1 {status} -\r\nContent-Type: {content_type}\r\nConnection: close\r\n\r\n")?;
     stream.write_all(&body)

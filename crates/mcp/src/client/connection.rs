@@ -8,15 +8,17 @@ use asf_core::text::{one_line, shorten};
 use asf_hosts::mcp::{Server, Transport};
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, CallToolResponse, ClientCapabilities, ClientConfig, ClientRequest,
-    ErrorData, ProgressNotificationParam, ProtocolVersion, ServerResult,
+    ContentBlock, ErrorData, ProgressNotificationParam, ProtocolVersion, ServerResult,
 };
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions,
     RequestHandle, RunningService,
 };
 use rmcp::{ClientHandler, RoleClient, ServiceError};
+use serde::Deserialize;
+use serde_json::{Value, json};
 use tokio::sync::{Mutex, broadcast};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::http;
 use super::process::Process;
@@ -24,12 +26,16 @@ use super::secrets::Secrets;
 use crate::wire;
 
 const PROGRESS_BACKLOG: usize = 1024;
+const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Connection {
     server: Server,
     service: RunningService<RoleClient, Listener>,
     process: Mutex<Option<Process>>,
+    /// Whether the process is the server, rather than a launcher that ended before the server answered.
+    is_process_server: bool,
+    is_retired: AtomicBool,
 }
 
 /// What went wrong with a server, on one line and without its secrets.
@@ -82,7 +88,7 @@ impl Connection {
 
     async fn attempt(server: &Server, lifecycle: ClientLifecycleMode) -> anyhow::Result<Self> {
         let listener = Listener { progress: broadcast::Sender::new(PROGRESS_BACKLOG), tools_changed: false.into() };
-        let (service, process) = match server.transport.as_ref().map_err(|&problem| anyhow!(problem))? {
+        let (service, mut process) = match server.transport.as_ref().map_err(|&problem| anyhow!(problem))? {
             Transport::Stdio(launch) => {
                 let (process, (output, input)) =
                     Process::spawn(launch).context("cannot start; check its `command` and `cwd`")?;
@@ -93,7 +99,9 @@ impl Connection {
                 (listener.serve_with_lifecycle(http::transport(url, headers)?, lifecycle).await?, None)
             }
         };
-        Ok(Self { server: server.clone(), service, process: Mutex::new(process) })
+        let is_process_server = process.as_mut().is_some_and(|process| !process.has_exited());
+        let (server, process) = (server.clone(), Mutex::new(process));
+        Ok(Self { server, service, process, is_process_server, is_retired: false.into() })
     }
 
     pub fn server(&self) -> &Server {
@@ -105,8 +113,12 @@ impl Connection {
         Some(one_line(&self.service.peer_info()?.server_info.as_ref()?.name)).filter(|name| !name.is_empty())
     }
 
+    /// Whether the next call needs a new connection.
     pub fn is_closed(&self) -> bool {
-        self.service.is_closed() || self.service.is_transport_closed()
+        self.is_retired.load(Ordering::Relaxed)
+            || self.service.is_closed()
+            || self.service.is_transport_closed()
+            || self.has_exited()
     }
 
     pub fn has_tools(&self) -> bool {
@@ -159,13 +171,31 @@ impl Connection {
 
     async fn closed(&self) {
         while !self.service.is_transport_closed() {
-            tokio::time::sleep(Duration::from_millis(5)).await;
+            sleep(Duration::from_millis(5)).await;
         }
     }
 
-    /// Gives the connection up, so that the next call makes a new one.
+    /// A child may keep the pipes of a dead server open.
+    fn has_exited(&self) -> bool {
+        self.is_process_server
+            && self.process.try_lock().is_ok_and(|mut it| it.as_mut().is_some_and(Process::has_exited))
+    }
+
+    async fn exited(&self) {
+        while !self.has_exited() {
+            sleep(EXIT_CHECK_INTERVAL).await;
+        }
+        // Its last answer may still be in the pipe.
+        sleep(CLOSE_TIMEOUT).await;
+    }
+
+    /// Has the next call make a new connection. The calls under way go on, and this one ends with the last of them.
+    pub(super) fn retire(&self) {
+        self.is_retired.store(true, Ordering::Relaxed);
+    }
+
     fn abandon(&self, error: ServiceError) -> anyhow::Error {
-        self.service.cancellation_token().cancel();
+        self.retire();
         let cause = match error {
             ServiceError::TransportSend(error) => http::cause(error),
             other => other.into(),
@@ -190,6 +220,7 @@ impl Call<'_> {
                     _ => {}
                 },
                 answer = &mut self.request.rx => break answer.unwrap_or(Err(ServiceError::TransportClosed)),
+                () = self.connection.exited() => break Err(ServiceError::TransportClosed),
             }
         };
         match answer {
@@ -263,8 +294,24 @@ fn tool_response(result: ServerResult) -> Result<CallToolResponse, ErrorData> {
         ServerResult::CallToolResult(result) => Ok(result.into()),
         ServerResult::InputRequiredResult(result) => Ok(CallToolResponse::InputRequired(result)),
         other => serde_json::to_value(other)
+            .map(with_readable_blocks)
             .and_then(serde_json::from_value)
             .map(CallToolResponse::Complete)
             .map_err(|_| ErrorData::internal_error("the server's answer is not a tool result", None)),
     }
+}
+
+/// A tool result in which a block of content that cannot be read loses its annotations, or else gives way to a note.
+fn with_readable_blocks(mut result: Value) -> Value {
+    let is_bad = |block: &Value| ContentBlock::deserialize(block).is_err();
+    let blocks = result.get_mut("content").and_then(Value::as_array_mut).into_iter().flatten();
+    for block in blocks.filter(|block| is_bad(block)) {
+        block.as_object_mut().map(|block| block.shift_remove("annotations"));
+        if is_bad(block) {
+            let kind = block["type"].to_string();
+            let note = format!("[asf left out content of type {}, which it cannot read]", shorten(&kind, 40));
+            *block = json!({"type": "text", "text": note});
+        }
+    }
+    result
 }

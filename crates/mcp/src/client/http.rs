@@ -149,11 +149,23 @@ async fn reply(response: Response) -> Result<ServerJsonRpcMessage, Error> {
 }
 
 fn events(response: Response) -> Events {
-    // The parser of events stops at the first byte that is not UTF-8.
-    let as_utf8 = |(Line::Whole(bytes) | Line::Piece(bytes))| {
-        io::Cursor::new(String::from_utf8_lossy(&bytes).into_owned().into_bytes())
+    // The parser of events stops at the first byte that is not UTF-8, and at a field that the standard says to ignore.
+    let readable = |line| {
+        let (Line::Whole(bytes) | Line::Piece(bytes)) = &line;
+        let text = String::from_utf8_lossy(bytes);
+        let is_kept = matches!(line, Line::Piece(_)) || is_understood(text.trim_start_matches('\u{FEFF}'));
+        io::Cursor::new(if is_kept { text.into_owned().into_bytes() } else { Vec::new() })
     };
-    SseStream::from_bytes_stream(wire::lines(body(response)).map_ok(as_utf8)).map_ok(checked).boxed()
+    SseStream::from_bytes_stream(wire::lines(body(response)).map_ok(readable)).map_ok(checked).boxed()
+}
+
+/// Whether a line of an event stream is blank, a comment, or a known field with a valid value.
+fn is_understood(line: &str) -> bool {
+    match line.split_once(':') {
+        Some(("retry", delay)) => delay.trim_ascii().parse::<u64>().is_ok(),
+        Some((field, _)) => matches!(field, "" | "data" | "event" | "id"),
+        None => line.starts_with(['\r', '\n']),
+    }
 }
 
 fn checked(mut event: Sse) -> Sse {

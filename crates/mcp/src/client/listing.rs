@@ -8,7 +8,7 @@ use rmcp::model::{
 };
 use serde_json::{Value, json};
 
-use super::connection::{Connection, Failure};
+use super::connection::{Connection, Failure, TimedOut};
 
 const MAX_PAGES: usize = 1000;
 const MAX_ITEMS: usize = 20_000;
@@ -78,14 +78,23 @@ impl Connection {
                         None => skipped.push(label),
                     }
                 }
-                let Some(next) = page["nextCursor"].as_str().filter(|next| !next.is_empty()) else { return Ok(()) };
-                ensure!(cursors.insert(next.to_owned()) && cursors.len() < MAX_PAGES, "its pages never end");
-                cursor = Some(next.to_owned());
+                let next = match &page["nextCursor"] {
+                    Value::String(next) if !next.is_empty() => next.clone(),
+                    Value::Number(next) => next.to_string(),
+                    _ => return Ok(()),
+                };
+                ensure!(cursors.insert(next.clone()) && cursors.len() < MAX_PAGES, "its pages never end");
+                cursor = Some(next);
             }
         };
         let outcome = self.in_time(pages).await;
         let cut_short = match outcome {
-            Err(error) if items.is_empty() => return Err(self.failure(error.context(format!("cannot list its {key}")))),
+            Err(error) if items.is_empty() => {
+                if error.is::<TimedOut>() {
+                    self.retire();
+                }
+                return Err(self.failure(error.context(format!("cannot list its {key}"))));
+            }
             outcome => outcome.err().map(|error| self.failure(error.context(format!("cannot list its {key} in full")))),
         };
         let skipped = (!skipped.is_empty()).then(|| {

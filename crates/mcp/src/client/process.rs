@@ -30,6 +30,11 @@ impl Process {
         Ok((process, pipes))
     }
 
+    /// Whether the process itself has ended, whatever its children do.
+    pub fn has_exited(&mut self) -> bool {
+        self.0.inner_mut().try_wait().is_ok_and(|status| status.is_some())
+    }
+
     /// Waits for a server whose stdin has been closed, then sends SIGTERM, then kills it.
     pub async fn end(mut self) {
         if timeout(GRACE, self.0.wait()).await.is_err() {

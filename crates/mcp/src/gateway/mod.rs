@@ -6,6 +6,7 @@ mod upstream;
 
 use std::collections::VecDeque;
 use std::path::Path;
+use std::pin::pin;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::ensure;
@@ -13,12 +14,13 @@ use asf_core::catalog::{Catalog, Report, to_skill};
 use asf_core::index::compile;
 use asf_core::route::{Entry, Query, Router};
 use asf_hosts::mcp::Config;
-use futures::{StreamExt, future, stream};
+use futures::future;
 pub use relay::{Access, Caller};
 use rmcp::model::{JsonObject, Tool};
 use serde::Serialize;
 use serde_json::json;
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
+use tokio::time::timeout;
 pub use upstream::Status;
 use upstream::{Tools, Upstream};
 
@@ -89,8 +91,7 @@ impl Gateway {
 
     pub async fn search(&self, task: &str, max_tools: usize) -> anyhow::Result<Found> {
         let before = self.listed();
-        let attempts: Vec<_> = self.upstreams.iter().map(Upstream::discover).collect();
-        stream::iter(attempts).buffer_unordered(CONCURRENT_STARTS).count().await;
+        self.in_turns(Upstream::discover).await;
         let query = Query::new(task).max_skills(max_tools.clamp(1, MAX_LISTED)).budget(usize::MAX);
         let bundle = self.router()?.find(query).bundle;
         let tools: Vec<_> =
@@ -108,9 +109,8 @@ impl Gateway {
     /// Asks every server for its tools again.
     pub async fn reload(&self) {
         let before = self.listed();
-        let lists: Vec<_> = self.upstreams.iter().map(Upstream::reload).collect();
         // Each keeps its own failure for the status.
-        stream::iter(lists).buffer_unordered(CONCURRENT_STARTS).count().await;
+        self.in_turns(Upstream::reload).await;
         self.announce_if_changed(&before);
     }
 
@@ -120,6 +120,22 @@ impl Gateway {
 
     pub async fn close(&self) {
         future::join_all(self.upstreams.iter().map(Upstream::close)).await;
+    }
+
+    /// Does `work` for a few servers at a time. A slow one gives up its turn and goes on, so that servers which hang
+    /// wait out their timeouts together.
+    async fn in_turns<'a, Work: Future<Output = ()>>(&'a self, work: fn(&'a Upstream) -> Work) {
+        let (turns, mut all) = (Semaphore::new(CONCURRENT_STARTS), Vec::new());
+        for upstream in &self.upstreams {
+            all.push(async {
+                let (turn, mut work) = (turns.acquire().await, pin!(work(upstream)));
+                if timeout(upstream.head_start(), &mut work).await.is_err() {
+                    drop(turn);
+                    work.await;
+                }
+            });
+        }
+        future::join_all(all).await;
     }
 
     fn owner(&self, name: &str) -> Option<&Upstream> {

@@ -15,6 +15,7 @@ use crate::client::{Connection, Failure, Listing, saved};
 const SAVED_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// How long searches leave a server alone after it failed. A call always tries again.
 const RETRY_AFTER: Duration = Duration::from_secs(60);
+const MAX_HEAD_START: Duration = Duration::from_secs(3);
 
 /// A server's tools, each with its name at the gateway.
 pub type Tools = Arc<[(String, Tool)]>;
@@ -69,6 +70,11 @@ impl Upstream {
 
     pub fn name(&self) -> &str {
         &self.server.name
+    }
+
+    /// How long its start holds up that of others. After that it may be hanging.
+    pub fn head_start(&self) -> Duration {
+        (self.server.start_timeout / 10).min(MAX_HEAD_START)
     }
 
     pub fn owns(&self, name: &str) -> bool {
@@ -151,7 +157,7 @@ impl Upstream {
             }
         };
         let attempt = async {
-            let connection = match live {
+            let connection = match live.clone() {
                 Some(connection) => connection,
                 None => Arc::new(Connection::open(&self.server).await?),
             };
@@ -160,10 +166,12 @@ impl Upstream {
         };
         let outcome: Result<_, Failure> = attempt.await;
         let mut state = self.state();
-        state.connection = outcome.clone().ok();
         if let Err(failure) = &outcome {
             state.failure = Some((failure.clone(), Instant::now()));
         }
+        // A running server that fails to list its tools again still has those that it listed before.
+        let outcome = outcome.or_else(|failure| live.filter(|connection| !connection.is_closed()).ok_or(failure));
+        state.connection = outcome.clone().ok();
         outcome
     }
 

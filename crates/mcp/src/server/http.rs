@@ -96,7 +96,14 @@ async fn check_message(request: Request, next: Next) -> Response {
     }
     let (head, body) = request.into_parts();
     match to_bytes(body, MAX_REQUEST_BYTES).await {
-        Ok(bytes) => next.run(Request::from_parts(head, Body::from(wire::checked::<RoleServer>(&bytes)))).await,
+        Ok(bytes) => {
+            let text = wire::checked::<RoleServer>(&bytes);
+            let Some(error) = wire::parse_error(&text) else {
+                return next.run(Request::from_parts(head, Body::from(text))).await;
+            };
+            let reply = serde_json::json!({"jsonrpc": "2.0", "error": error}).to_string();
+            (StatusCode::BAD_REQUEST, [(header::CONTENT_TYPE, "application/json")], reply).into_response()
+        }
         Err(_) => (StatusCode::PAYLOAD_TOO_LARGE, format!("a request may take {} MiB\n", MAX_REQUEST_BYTES >> 20))
             .into_response(),
     }

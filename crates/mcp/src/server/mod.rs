@@ -4,6 +4,7 @@ mod http;
 mod idle;
 mod session;
 mod skills;
+mod stdio;
 mod tools;
 
 use std::sync::Arc;
@@ -11,15 +12,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use http::{AccessPolicy, Endpoint};
+use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
-use rmcp::{RoleServer, ServiceExt};
 use session::Session;
 use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
 
 use super::gateway::Gateway;
+use super::runtime;
 use super::view::View;
-use super::{runtime, wire};
 
 const LISTING_WAIT: Duration = Duration::from_secs(1);
 
@@ -96,8 +97,7 @@ impl Server {
 }
 
 async fn serve_stdio(server: Arc<Server>) -> anyhow::Result<()> {
-    let (input, output) = rmcp::transport::io::stdio_pipes();
-    match Session::new(server).serve((wire::checked_lines::<RoleServer>(input), output)).await {
+    match Session::new(server).serve(stdio::transport()).await {
         Ok(service) => Ok(service.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.into()),
