@@ -293,3 +293,23 @@ fn the_skills_that_codex_unpacks_are_routed_unless_they_are_turned_off() {
     user.write(".codex/config.toml", "skills.bundled.enabled = false");
     assert_eq!(listed(&user), ["books", "slides", "weather"]);
 }
+
+#[test]
+fn a_skill_file_that_the_host_passes_over_is_given_by_path() {
+    let text = format!("---\nname: kiln\ndescription: {KILN_DESCRIPTION}\n---\nSteps.\n");
+    for (host, name, opening, is_loaded) in [
+        ("claude", "skill.md", "", false),
+        ("gemini", "skill.md", "", false),
+        ("gemini", "SKILL.md", "\n", false),
+        ("gemini", "SKILL.md", "\u{FEFF}", true),
+        ("claude", "SKILL.md", "\n", true),
+    ] {
+        let user = User::installed(host);
+        user.write(&format!(".{host}/skills/kiln/{name}"), format!("{opening}{text}"));
+        let ignores_case = user.path(&format!(".{host}/SKILLS")).exists() && name == "skill.md";
+        user.start(host);
+        let hint = user.hint(host, KILN);
+        assert_has(&hint, "- kiln");
+        assert_eq!(!hint.contains(&format!("kiln/{name}")), is_loaded || ignores_case, "{host} {opening:?}: {hint}");
+    }
+}

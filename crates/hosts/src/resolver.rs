@@ -109,12 +109,23 @@ impl Resolver {
         if let [survey] = &self.surveys[..] { survey.clash } else { Clash::BothKept }
     }
 
+    /// The files in the hosts' folders that they do not load.
     fn passed_over(&self, router: &Router) -> Vec<String> {
-        let layers = router.layers().filter(|_| self.surveys.iter().all(|survey| survey.needs_both_keys));
-        let skills = layers.flat_map(|layer| (0..layer.len()).map(move |at| (layer, at)));
-        let incomplete = skills.filter(|(layer, at)| layer.facts(*at).has(Facts::LACKS_A_KEY));
-        incomplete.map(|(layer, at)| layer.card(at).path.to_owned()).collect()
+        let needs_both_keys = self.surveys.iter().all(|survey| survey.needs_both_keys);
+        let skills = router.layers().flat_map(|layer| (0..layer.len()).map(move |at| (layer, at)));
+        let passed_over = skills.filter_map(|(layer, at)| {
+            let file = layer.card(at).path;
+            let is_incomplete = needs_both_keys && layer.facts(at).has(Facts::LACKS_A_KEY);
+            (is_incomplete || is_misspelled(file.as_ref())).then(|| file.to_owned())
+        });
+        passed_over.collect()
     }
+}
+
+/// Hosts open `SKILL.md`, which finds `skill.md` only on a file system that ignores letter case.
+fn is_misspelled(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| name != "SKILL.md" && name.eq_ignore_ascii_case("SKILL.md"))
+        && !file.with_file_name("SKILL.md").exists()
 }
 
 /// The folder whose skills are the project's own.

@@ -1,6 +1,8 @@
 //! Where Gemini CLI finds skills, and what its settings say of them and of folders.
 
 use std::env;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::Skill;
@@ -58,6 +60,10 @@ fn name_skill(root: &SkillRoot, skill: &mut Skill) -> Result<(), &'static str> {
     if root.names_to(&skill.path).any(|name| name.starts_with('.')) {
         return Err("Gemini CLI does not look in hidden folders");
     }
+    // It sees no keys unless they open the file, in UTF-8.
+    let mut head = [0; 6];
+    _ = File::open(&skill.path).and_then(|mut file| file.read_exact(&mut head));
+    skill.lacks_a_key |= !head.starts_with(b"---") && head != "\u{FEFF}---".as_bytes();
     set_id(skill, skill.manifest.name.replace([':', '\\', '/', '<', '>', '*', '?', '"', '|'], "-"));
     Ok(())
 }
