@@ -153,7 +153,6 @@ fn gemini_gets_its_subset() {
         (json!({"const": "on"}), json!({"type": "STRING", "enum": ["on"]})),
         (json!({"type": "integer", "enum": [1, 2]}), json!({"type": "INTEGER", "description": "(one of [1,2])"})),
         (json!({"type": "string", "format": "uri", "maxLength": 9}), json!({"type": "STRING", "maxLength": "9"})),
-        (json!({"type": "array"}), json!({"type": "ARRAY", "items": {"type": "STRING"}})),
         (
             json!({"type": "object", "properties": {}, "required": ["y"], "additionalProperties": false}),
             json!({"type": "OBJECT"}),

@@ -44,6 +44,10 @@ fn gemini_gets_a_free_form_object_as_json_schema() {
         with_argument("labels", labels.clone()),
         with_argument("body", json!({"type": "object"})),
         with_argument("body", json!({"type": "object", "properties": {}})),
+        with_argument("body", json!({"description": "Any JSON"})),
+        with_argument("body", json!({"additionalProperties": {"type": "string"}})),
+        with_argument("body", json!({"anyOf": [{"type": "number"}, {}]})),
+        with_argument("rows", json!({"type": "array", "items": {}})),
         with_argument("rows", json!({"type": "array", "items": {"anyOf": [labels, {"type": "null"}]}})),
     ];
     for schema in schemas {
@@ -51,6 +55,7 @@ fn gemini_gets_a_free_form_object_as_json_schema() {
         assert_eq!(declaration(schema), expected);
     }
     assert_eq!(declaration(json!({"type": "object"}))["parametersJsonSchema"]["type"], "object");
+    assert!(declaration(with_argument("rows", json!({"type": "array"})))["parametersJsonSchema"].is_object());
     let no_arguments = json!({"type": "object", "properties": {}});
     assert_eq!(declaration(no_arguments), json!({"name": "orders", "description": "List the orders"}));
 }

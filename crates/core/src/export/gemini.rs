@@ -12,7 +12,7 @@ const MAX_BRANCHES: usize = 64;
 
 /// The arguments of a tool as a `Schema`. `None` if that cannot describe them.
 pub fn reduce(root: &Object) -> Option<Object> {
-    (!allows_other_keys(root) && children(root).all(fits)).then(|| convert(root))
+    (!allows_other_keys(root) && children(root).all(fits)).then(|| convert(root))?
 }
 
 /// Whether an object takes keys that the schema does not name. A `Schema` has no way to say so.
@@ -31,7 +31,7 @@ fn allows_other_keys(schema: &Object) -> bool {
 
 fn fits(schema: &Object) -> bool {
     let names_no_keys = schema.get("properties").is_some_and(|properties| *properties == json!({}));
-    let is_object = types(schema).any(|kind| kind == "object");
+    let is_object = types(schema).chain(type_of(schema)).any(|kind| kind == "object");
     let loses_keys = is_object && (is_free_form(schema) || names_no_keys && !is_closed(schema));
     !loses_keys && count_branches(schema) <= MAX_BRANCHES && children(schema).all(fits)
 }
@@ -47,17 +47,15 @@ fn children(schema: &Object) -> impl Iterator<Item = &Object> {
     properties.chain(tuple).chain(schema.get("items")).filter_map(Value::as_object).chain(choices(schema))
 }
 
-fn convert(schema: &Object) -> Object {
+/// `None` if some value in it may be of any type.
+fn convert(schema: &Object) -> Option<Object> {
     let (nulls, branches): (Vec<_>, Vec<_>) = branches(schema).into_iter().partition(is_null);
-    let mut reduced: Vec<Object> = branches.iter().map(single).collect();
-    if reduced.is_empty() {
-        reduced.push(single(&without(schema, &["type", "enum", "const"])));
-    }
+    let mut reduced: Vec<Object> = branches.iter().map(single).collect::<Option<_>>()?;
     if !nulls.is_empty() {
         reduced.iter_mut().for_each(|branch| _ = branch.insert("nullable".into(), true.into()));
     }
     // Vertex AI takes nothing beside an `anyOf`, so each branch carries the description.
-    if reduced.len() == 1 { reduced.remove(0) } else { object(json!({"anyOf": reduced})) }
+    if reduced.len() > 1 { Some(object(json!({"anyOf": reduced}))) } else { reduced.pop() }
 }
 
 /// The schema as alternatives that each have one type at most.
@@ -89,8 +87,8 @@ fn is_null(schema: &Object) -> bool {
     types(schema).eq(["null"]) || allowed(schema) == [Value::Null]
 }
 
-fn single(schema: &Object) -> Object {
-    let kind = type_of(schema);
+fn single(schema: &Object) -> Option<Object> {
+    let kind = type_of(schema)?;
     let mut out = object(json!({"type": kind.to_ascii_uppercase()}));
     for (key, value) in schema {
         let value = match (key.as_str(), kind) {
@@ -108,22 +106,23 @@ fn single(schema: &Object) -> Object {
         out.insert(key.clone(), value);
     }
     match kind {
-        "array" => _ = out.insert("items".into(), convert(&items(schema)).into()),
-        "object" => add_properties(schema, &mut out),
+        "array" => _ = out.insert("items".into(), convert(&items(schema))?.into()),
+        "object" => add_properties(schema, &mut out)?,
         _ => {}
     }
     add_allowed(schema, kind, &mut out);
-    out
+    Some(out)
 }
 
-/// Gemini needs a type. Where nothing hints at one, a string can at least hold any value.
-fn type_of(schema: &Object) -> &str {
-    types(schema).next().unwrap_or_else(|| match allowed(schema).iter().find(|value| !value.is_null()) {
-        Some(Value::Number(_)) => "number",
-        Some(Value::Bool(_)) => "boolean",
-        _ if schema.contains_key("properties") => "object",
-        _ if schema.contains_key("items") || schema.contains_key("prefixItems") => "array",
-        _ => "string",
+/// Gemini needs a type, so one that is not given is taken from the other keywords.
+fn type_of(schema: &Object) -> Option<&str> {
+    types(schema).next().or_else(|| match allowed(schema).iter().find(|value| !value.is_null()) {
+        Some(Value::String(_)) => Some("string"),
+        Some(Value::Number(_)) => Some("number"),
+        Some(Value::Bool(_)) => Some("boolean"),
+        _ if schema.contains_key("properties") => Some("object"),
+        _ if schema.contains_key("items") || schema.contains_key("prefixItems") => Some("array"),
+        _ => None,
     })
 }
 
@@ -135,15 +134,17 @@ fn items(schema: &Object) -> Object {
     }
 }
 
-fn add_properties(schema: &Object, out: &mut Object) {
+fn add_properties(schema: &Object, out: &mut Object) -> Option<()> {
     let declared = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
-    let properties: Object =
-        declared.filter_map(|(name, property)| Some((name.clone(), convert(property.as_object()?).into()))).collect();
+    let properties: Object = declared
+        .map(|(name, property)| Some((name.clone(), convert(property.as_object()?)?.into())))
+        .collect::<Option<_>>()?;
     let required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     let required: Vec<_> = required.filter(|&name| properties.contains_key(name)).collect();
     if !properties.is_empty() {
         out.extend(object(json!({"properties": properties, "required": required})));
     }
+    Some(())
 }
 
 /// Gemini's `enum` holds only strings that are not empty. Any others are listed in the description.
