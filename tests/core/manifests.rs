@@ -109,3 +109,26 @@ fn half_an_emoji_does_not_cost_a_file() {
     home.write("skills/a.json", r#"{"id": "a", "description": "A widget \ud83d"}"#);
     assert_eq!(search(&home, "widget", &[])["bundle"][0]["description"], "A widget \u{FFFD}");
 }
+
+#[test]
+fn an_object_beside_its_tools_is_indexed_or_named_in_a_warning() {
+    let (named, defined) = (json!([{"name": "kubectl"}]), json!([{"name": "kubectl", "description": "A CLI"}]));
+    let function = json!([{"type": "function", "function": {"name": "kubectl"}}]);
+    for (file, expected) in [
+        (json!({"id": "deploy", "summary": "Ship", "tools": named}), &["deploy"][..]),
+        (json!({"id": "deploy", "tools": named}), &["deploy"]),
+        (json!({"name": "deploy", "description": "Ship", "tools": function}), &["deploy"]),
+        (json!({"name": "deploy", "description": "Ship", "tools": defined}), &["kubectl"]),
+        (json!({"id": "deploy", "tools": defined}), &["kubectl"]),
+        (
+            json!({"name": "deploy", "description": "Ship", "skills": [{"name": "s"}], "tools": defined}),
+            &["kubectl", "s"],
+        ),
+    ] {
+        let home = Home::new();
+        home.write("m.json", file.to_string());
+        assert_eq!(ids(&home.asf(&["list", "--json", "--sources", "m.json"]).json(), "skills"), expected, "{file}");
+        let warnings = home.asf(&["ingest", "m.json"]).exits(0).stderr;
+        assert_eq!(warnings.contains("`deploy` is read as a list"), expected != ["deploy"], "{file}: {warnings}");
+    }
+}

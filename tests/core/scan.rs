@@ -25,7 +25,15 @@ fn skills_are_found_at_any_depth_and_their_own_files_are_not_skills() {
 #[test]
 fn hidden_folders_and_pages_about_a_category_are_listed_as_skipped() {
     let home = Home::new();
-    for folder in [".archive/old", ".drafts/new", ".claude.bak/skills/copy", ".curated/kept", "media/gif"] {
+    for folder in [
+        ".archive/old",
+        ".drafts/new",
+        ".claude.bak/skills/copy",
+        ".history/skills/a",
+        ".stversions/skills/b",
+        ".curated/kept",
+        "media/gif",
+    ] {
         home.skill(&format!("skills/{folder}"), &format!("description: Widget {folder}"), "");
     }
     home.write("skills/media/DESCRIPTION.md", "---\ndescription: Widget skills for media\n---\n");
@@ -34,7 +42,7 @@ fn hidden_folders_and_pages_about_a_category_are_listed_as_skipped() {
     found.sort_unstable();
     assert_eq!(found, ["gif", "kept"]);
     ingest(&home)
-        .prints("Skipped 4")
+        .prints("Skipped 6")
         .says(".archive: not a skill: a hidden folder")
         .says("DESCRIPTION.md: not a skill");
     home.asf(&["ingest", "skills/.archive", "--out", "index"]).prints("Indexed 1 skill");

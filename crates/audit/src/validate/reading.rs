@@ -88,6 +88,6 @@ fn rule_for(flaw: FlawKind) -> Rule {
         FlawKind::NoFrontmatter => NO_FRONTMATTER,
         FlawKind::UnclosedFrontmatter => UNCLOSED,
         FlawKind::UnknownEncoding => UNKNOWN_ENCODING,
-        FlawKind::TooManyLinks | FlawKind::Other => RECOVERED,
+        FlawKind::NamedList | FlawKind::TooManyLinks | FlawKind::Other => RECOVERED,
     }
 }

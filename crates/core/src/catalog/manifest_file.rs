@@ -6,8 +6,9 @@ use serde_json::{Map, Value};
 
 use super::fields::{Fields, get, is_spelling};
 use super::json::{check_size, parse_lenient, parse_line};
-use super::report::{Report, Skip};
+use super::report::{Flaw, FlawKind, Report, Skip};
 use super::skill::Skill;
+use crate::text::{one_line, shorten};
 
 const LIST_KEYS: &[&str] = &["skills", "tools", "manifests"];
 /// An object with one of these keys is more than a reference to something by its name.
@@ -68,14 +69,14 @@ pub fn entries(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
         return Vec::new();
     }
     let problems_before = report.skipped.len();
-    let mut entries = Vec::new();
+    let (mut entries, mut flaws) = (Vec::new(), Vec::new());
     match parse_lenient(text) {
-        Ok(value) => unwrap(value, &mut entries),
+        Ok(value) => unwrap(value, 1, &mut entries, &mut flaws),
         Err(_) if is_json_lines(text) => {
             let mut broken = Vec::new();
-            for (number, line) in (1_u32..).zip(text.lines()) {
+            for (number, line) in (1..).zip(text.lines()) {
                 match parse_line(line) {
-                    Ok(value) => unwrap(value, &mut entries),
+                    Ok(value) => unwrap(value, number, &mut entries, &mut flaws),
                     Err(_) => broken.push(number),
                 }
             }
@@ -84,6 +85,7 @@ pub fn entries(path: &Path, text: &str, report: &mut Report) -> Vec<Value> {
         }
         Err(error) => report.skip(path, Skip::Invalid, format_args!("{error}; fix the JSON")),
     }
+    report.warn(path, flaws);
     if entries.is_empty() && report.skipped.len() == problems_before {
         report.skip(path, Skip::NotASkill, "it holds no entries");
     }
@@ -102,31 +104,55 @@ fn is_json_lines(text: &str) -> bool {
     !opens_document && lines.any(|line| indent(line) <= margin && is_record(line))
 }
 
-fn unwrap(value: Value, entries: &mut Vec<Value>) {
-    match value {
-        Value::Array(items) => entries.extend(items.into_iter().filter(|item| !item.is_null())),
-        Value::Object(object) => {
-            let (is_named, is_described) = (has(&object, &["id", "name"]), has(&object, &["description"]));
-            let holds_entries = |(key, value): &(String, Value)| match value {
-                _ if is_spelling(key, "result") => value.get("tools").is_some(),
-                _ if !LIST_KEYS.iter().any(|list| is_spelling(key, list)) => false,
-                // A manifest may list the tools that it uses by name, and those are not entries.
-                Value::Array(items) if is_named => {
-                    items.iter().filter_map(Value::as_object).any(|item| !is_described || has(item, DESCRIBING_KEYS))
-                }
-                Value::Array(_) | Value::Object(_) => !is_named,
-                _ => false,
-            };
-            let (lists, rest): (Map<_, _>, Map<_, _>) = object.into_iter().partition(holds_entries);
-            // A server's list has a name and a description too, but no id.
-            if lists.is_empty() || is_described && has(&rest, &["id"]) {
-                entries.push(rest.into());
-            }
-            lists.into_values().for_each(|list| unwrap(list, entries));
-        }
-        Value::Null => {}
-        one => entries.push(one),
+/// `value` starts on `line` of its file.
+fn unwrap(value: Value, line: usize, entries: &mut Vec<Value>, flaws: &mut Vec<Flaw>) {
+    let object = match value {
+        Value::Object(object) => object,
+        Value::Array(items) => return entries.extend(items.into_iter().filter(|item| !item.is_null())),
+        Value::Null => return,
+        one => return entries.push(one),
+    };
+    let name = get(&object, "id").or(get(&object, "name")).cloned();
+    let (has_id, is_described) = (has(&object, &["id"]), has(&object, &["description", "summary"]));
+    let is_list = |(key, value): &(String, Value)| match value {
+        _ if is_spelling(key, "result") => value.get("tools").is_some(),
+        _ if !LIST_KEYS.iter().any(|list| is_spelling(key, list)) => false,
+        Value::Array(items) if name.is_some() => items.iter().any(Value::is_object),
+        Value::Array(_) | Value::Object(_) => name.is_none(),
+        _ => false,
+    };
+    // A manifest may list the tools that it uses by name, and those are not entries.
+    let only_refers = |(key, list): &(String, Value)| {
+        let may_refer = name.is_some() && (is_described || has_id && is_spelling(key, "tools"));
+        may_refer && list.as_array().is_some_and(|items| !items.iter().any(is_definition))
+    };
+    let (lists, mut rest): (Vec<_>, Vec<_>) = object.into_iter().partition(is_list);
+    // A server's list has a name and a description too, but no id.
+    let is_manifest = is_described && has_id || lists.iter().all(only_refers);
+    let (references, lists): (Vec<_>, Vec<_>) = lists.into_iter().partition(|list| is_manifest && only_refers(list));
+    if is_manifest {
+        rest.extend(references);
+        entries.push(rest.into_iter().collect());
+    } else if let Some(Value::String(name)) = name
+        && (is_described || has_id)
+        && lists.iter().all(|(_, list)| list.is_array())
+    {
+        let message = format!(
+            "`{}` is read as a list, and only its entries are indexed; to index it too, give it both an `id` and a \
+             `description`",
+            shorten(&one_line(&name), 100)
+        );
+        flaws.push(Flaw { line, rule: FlawKind::NamedList, message });
     }
+    lists.into_iter().for_each(|(_, list)| unwrap(list, line, entries, flaws));
+}
+
+/// Whether an item of a list is more than a reference to something by its name.
+fn is_definition(item: &Value) -> bool {
+    item.as_object().is_some_and(|item| match get(item, "function").and_then(Value::as_object) {
+        Some(function) => has(function, &["description", "parameters"]),
+        None => has(item, DESCRIBING_KEYS),
+    })
 }
 
 fn resembles_manifest(object: &Map<String, Value>) -> bool {

@@ -55,6 +55,7 @@ pub enum FlawKind {
     CutAtHash,
     DuplicateId,
     InvalidYaml,
+    NamedList,
     NoDescription,
     NoFrontmatter,
     TooManyLinks,

@@ -18,7 +18,19 @@ const HIDDEN_CATALOGS: &[&str] = &[".config", ".curated", ".experimental", ".sys
 /// A hidden folder with one of these in it is a host's, as `.claude` and `.cursor` are.
 const HOST_SUBFOLDERS: &[&str] = &["extensions", "plugins", "rules", "skills"];
 /// Parts of a hidden folder's name that mark a copy, whatever it holds.
-const ARCHIVE_WORDS: &[&str] = &["archive", "archived", "backup", "backups", "bak", "disabled", "old"];
+const ARCHIVE_WORDS: &[&str] = &[
+    "archive",
+    "archived",
+    "backup",
+    "backups",
+    "bak",
+    "disabled",
+    "history",
+    "old",
+    "snapshots",
+    "stversions",
+    "trash",
+];
 const PROJECT_JSON: &[&str] = &[
     "package",
     "package-lock",
