@@ -84,7 +84,8 @@ fn odd_but_whole_events_are_answered() {
     let user = User::installed("claude");
     let half_an_emoji = prompt(&user).replace("statements", r"statements \ud83d");
     let huge = prompt(&user).replace("statements", &format!("statements{}", " ".repeat(2 << 20)));
-    for input in [half_an_emoji, huge, format!("\u{FEFF}{}\r\n", prompt(&user))] {
+    let marked = |count| format!("{}{}\r\n", "\u{FEFF}".repeat(count), prompt(&user));
+    for input in [half_an_emoji, huge, marked(1), marked(2)] {
         run(&mut user.command(&["hook", "claude"]), input.as_bytes()).exits(0).prints("- books");
     }
     let before = user.snapshot();

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Run, run};
+use crate::support::{Home, Run, run};
 use crate::user::*;
 
 const SETTINGS: &str = ".gemini/settings.json";
@@ -238,5 +238,98 @@ fn a_lone_surrogate_in_the_settings_is_kept_as_written() {
         user.write(file, user.read(file) + "\n");
         user.ok(&["uninstall"]);
         assert_eq!(user.read(file).split_whitespace().collect::<String>(), format!("{{{member}}}").replace(' ', ""));
+    }
+}
+
+#[test]
+fn marks_that_the_user_quotes_are_not_asfs_block() {
+    let (start, end, file) = ("<!-- asf:start -->", "<!-- asf:end -->", "project/AGENTS.md");
+    for own in [
+        format!("Leave `{start}` alone.\nNever deploy on Friday.\nIt ends at `{end}`.\n"),
+        format!("Do not edit from {start} on.\n"),
+        format!("````md\n```\n{start}\nAn example.\n{end}\n```\n````\n"),
+        format!("~~~\n{start}\n{end}\n~~~\n\n    {start}\n    {end}\n"),
+        "```sh\nnever closed\n".to_owned(),
+    ] {
+        let user = User::new();
+        user.write(file, &own);
+        user.ok(&["install", "codex", "--project"]);
+        user.ok(&["install", "codex", "--project"]);
+        let installed = user.read(file);
+        assert!(installed.starts_with(&own) && installed.matches("## Finding skills").count() == 1, "{installed}");
+        let stray = format!("{start}\nMine.\n");
+        user.write(file, format!("{installed}Later.\n"));
+        user.ok(&["uninstall"]);
+        assert_eq!(user.read(file), format!("{own}Later.\n"));
+
+        user.write(file, format!("{stray}{installed}"));
+        // What is left is a start without an end, so asf may refuse.
+        user.asf(&["uninstall"]);
+        assert!(user.read(file).starts_with(&format!("{stray}{own}")));
+    }
+}
+
+#[test]
+fn a_profile_that_shares_files_through_links_leaves_the_other_ones_install_alone() {
+    for (shared, first, second) in [("skills", &[][..], &["--settings"][..]), ("settings.json", &["--settings"], &[])] {
+        for is_copy in [true, false] {
+            let mut user = User::with_skills("dotfiles");
+            user.write("dotfiles/settings.json", "{}").write(".claude/other", "");
+            let link = |folder: &str| symlink(user.path("dotfiles").join(shared), user.path(folder).join(shared));
+            link(".claude").unwrap();
+            user.ok(&[&["install", "claude"], first].concat());
+            if is_copy {
+                copy(&user.path(".claude"), &user.path("work"));
+            } else {
+                fs::create_dir(user.path("work")).and_then(|()| link("work")).unwrap();
+            }
+            let outside = |user: &User| {
+                Vec::from_iter(user.snapshot().into_iter().filter(|(path, _)| !path.starts_with(user.path("work"))))
+            };
+            let before = outside(&user);
+            user.env.push(("CLAUDE_CONFIG_DIR", user.path("work").display().to_string()));
+            if is_copy {
+                user.asf(&[&["install", "claude"], second].concat()).exits(1).says(shared).says("a link shares it");
+            }
+            user.ok(&[&["install", "claude"], first].concat());
+            user.ok(&["uninstall", "claude"]).says(shared).says("so it stays");
+            assert_eq!(outside(&user), before);
+            user.env.clear();
+            user.ok(&["doctor"]);
+            user.ok(&["uninstall", "claude"]);
+            assert_eq!(user.read("dotfiles/settings.json"), "{}");
+            assert!(!user.path("dotfiles/skills/asf").exists());
+        }
+    }
+}
+
+#[test]
+fn uninstall_removes_the_links_that_took_the_place_of_asfs_files() {
+    let user = User::installed("claude");
+    fs::rename(user.path(".claude"), user.path("stowed")).unwrap();
+    let mut files = Default::default();
+    walk(&user.path("stowed"), &mut files);
+    for file in files.keys().filter(|path| path.is_file()) {
+        let link = user.path(".claude").join(file.strip_prefix(user.path("stowed")).unwrap());
+        fs::create_dir_all(link.parent().unwrap()).and_then(|()| symlink(file, link)).unwrap();
+    }
+    user.ok(&["uninstall"]);
+    assert_eq!(user.snapshot().into_keys().find(|path| !path.exists()), None);
+    assert!(!user.path(".claude/skills/asf").exists());
+}
+
+#[test]
+fn uninstall_in_a_moved_home_finds_its_projects_or_says_that_they_are_gone() {
+    for project in ["project", "renamed"] {
+        let (old, new) = (gemini_user(), gemini_user());
+        old.ok(&[&HIDE[..], &["--project"]].concat());
+        [".gemini", "project"].iter().for_each(|folder| fs::remove_dir_all(new.path(folder)).unwrap());
+        fs::rename(old.path(".gemini"), new.path(".gemini")).unwrap();
+        fs::rename(old.path("project"), new.path(project)).unwrap();
+        let uninstall = Home::asf(&new, &["uninstall"]).exits(0);
+        if project == "renamed" {
+            uninstall.says("if it was moved, run `asf uninstall` there");
+        }
+        assert_eq!(new.path(project).join(SETTINGS).exists(), project == "renamed");
     }
 }

@@ -1,7 +1,8 @@
-//! Random sequences of installs, moves, copies and the user's own edits.
+//! Random sequences of installs, moves, copies, links and the user's own edits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -18,6 +19,7 @@ const SKILLS: [&str; 3] = ["books", "slides", "weather"];
 const GEMINI_FILES: [&str; 2] = [".gemini/settings.json", "PROJECT/.gemini/settings.json"];
 const EDITED_FILES: [&str; 5] =
     [GEMINI_FILES[0], GEMINI_FILES[1], ".claude/settings.json", ".codex/hooks.json", "PROJECT/AGENTS.md"];
+const LINKED: [&str; 2] = [GEMINI_FILES[0], ".claude/settings.json"];
 const INSTALLS: [&str; 7] = [
     "gemini --listing names",
     "gemini --listing none",
@@ -38,6 +40,10 @@ enum Step {
     /// Only the settings and the project come along.
     SecondMachine,
     RenameProject,
+    /// The file moves to a folder of dotfiles, and a link takes its place.
+    Link(&'static str),
+    /// A command in a passing copy of Claude Code's folder, which has an install.
+    InCopiedProfile(&'static str),
     Write(&'static str),
     Enable(&'static str),
     Disable(&'static str),
@@ -48,6 +54,8 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
         5 => select(&INSTALLS).prop_map(Step::Install),
         1 => select(&UNINSTALLS).prop_map(Step::Uninstall),
         4 => select(&[Step::MoveHome, Step::CopyHome, Step::SecondMachine, Step::RenameProject]),
+        3 => select(&LINKED).prop_map(Step::Link),
+        2 => select(&["install claude", "uninstall claude"]).prop_map(Step::InCopiedProfile),
         2 => select(&EDITED_FILES).prop_map(Step::Write),
         2 => select(&SKILLS).prop_map(Step::Enable),
         2 => select(&SKILLS).prop_map(Step::Disable),
@@ -104,6 +112,22 @@ impl World {
                 let old = self.path("PROJECT");
                 self.project = format!("project-{number}");
                 fs::rename(old, self.path("PROJECT")).unwrap();
+            }
+            Step::Link(file) if self.path(file).is_symlink() => {}
+            Step::Link(file) => {
+                self.take(number, &Step::Write(file));
+                let target = format!("dotfiles/{number}.json");
+                self.write(&target, &self.read(file));
+                fs::remove_file(self.path(file)).unwrap();
+                symlink(format!("../{target}"), self.path(file)).unwrap();
+            }
+            Step::InCopiedProfile(args) => {
+                self.asf("install claude --settings").exits(0);
+                let (before, profile) = (contents_of(&self.path(".claude")), self.path(".claude-work"));
+                copy(&self.path(".claude"), &profile);
+                run(self.command(ASF).env("CLAUDE_CONFIG_DIR", &profile).args(args.split(' ')), b"");
+                assert_eq!(contents_of(&self.path(".claude")), before);
+                _ = fs::remove_dir_all(profile);
             }
             Step::Write(file) if file.ends_with(".md") => {
                 self.written.push((file, format!("Line {number}.\n")));

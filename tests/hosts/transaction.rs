@@ -118,10 +118,23 @@ fn a_file_that_cannot_be_replaced_at_the_last_step_puts_the_others_back() {
     let user = User::with_skills(".gemini");
     user.write(SETTINGS, "{}");
     let before = user.snapshot();
-    // A mount point can be read and its folder written, but nothing can be renamed onto it.
-    let Some(install) = with_mounts(&user, &format!("mount --bind ../{SETTINGS} ../{SETTINGS}"), &HIDE) else { return };
+    // A read-only mount point can be read and its folder written, but nothing can replace it.
+    let mount = format!("mount --bind -o ro ../{SETTINGS} ../{SETTINGS}");
+    let Some(install) = with_mounts(&user, &mount, &HIDE) else { return };
     install.exits(1).says("nothing was changed");
     assert_eq!(user.snapshot(), before);
+}
+
+#[test]
+fn a_mounted_file_is_written_in_place() {
+    let user = User::with_skills(".gemini");
+    user.write(SETTINGS, "").write("mounted.json", "{}");
+    let mount = format!("mount --bind ../mounted.json ../{SETTINGS}");
+    let Some(install) = with_mounts(&user, &mount, &HIDE) else { return };
+    install.exits(0);
+    assert_has(&user.read("mounted.json"), "books");
+    with_mounts(&user, &mount, &["uninstall"]).unwrap().exits(0);
+    assert_eq!(user.read("mounted.json"), "{}");
 }
 
 #[test]

@@ -72,7 +72,8 @@ fn uninstall_from(host: &dyn Host, project: Option<&Path>, is_dry_run: bool) -> 
     let dir = store::default_index_dir()?;
     let places = project.map_or_else(|| Places::here(host), |project| Places::new(host, Some(project.to_owned())))?;
     let _lock = (!is_dry_run).then(|| install::lock(&dir));
-    let prepared = prepare_uninstall(host, &places, &dir, project)?;
+    let mut prepared = prepare_uninstall(host, &places, &dir, project)?;
+    prepared.spare_shared_files(&places).into_iter().for_each(warn);
     let was_installed = prepared.has_record() || !prepared.changes.is_empty();
     if let Some(setting) = host.trimming_setting().filter(|_| was_installed && !prepared.has_record()) {
         warn(format_args!(

@@ -12,6 +12,7 @@ mod options;
 mod plan;
 mod predecessor;
 mod record;
+mod sharing;
 mod text;
 mod transaction;
 

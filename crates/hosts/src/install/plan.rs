@@ -35,7 +35,9 @@ pub fn prepare_install(setup: &Setup<'_>) -> anyhow::Result<Prepared> {
     let mut plan = Plan::new(setup.host, setup.places, Record::new(setup))?;
     setup.host.plan(setup, &mut plan)?;
     plan.notes.insert(0, forecast(setup.host, setup.places, setup.routing, plan.listing).to_string());
-    plan.prepare()
+    let prepared = plan.prepare()?;
+    prepared.ensure_harmless(setup.places)?;
+    Ok(prepared)
 }
 
 /// Works out an uninstall for `project`, or else for the user. Without a record it finds what is surely asf's.

@@ -34,6 +34,9 @@ pub struct Record {
     /// The project that it was written for, if that is gone and another one holds its hooks.
     #[serde(skip)]
     pub moved_from: Option<PathBuf>,
+    /// The host's folder that it was written in, if it has been moved or copied from there.
+    #[serde(skip)]
+    pub(super) copied_from: Option<PathBuf>,
     /// The host's folder when it was written. Format 1 did not say this for a project.
     config: Option<PathBuf>,
     pub options: Options,
@@ -72,6 +75,7 @@ impl Record {
             format: FORMAT,
             path: Self::path(setup.places, setup.options.project.as_deref()),
             moved_from: None,
+            copied_from: None,
             config: Some(setup.places.config.clone()),
             options: setup.options.clone(),
             executable: setup.executable.to_owned(),
@@ -133,10 +137,19 @@ impl Record {
         })
     }
 
-    /// The projects that asf was installed for from this folder of the host, and not from one that it is a copy of.
+    /// The projects that asf was installed for from this folder of the host. A project that was moved or copied along
+    /// with the folder counts in its new place. One that stays with the original of a copied folder does not count.
     pub fn projects(places: &Places) -> Vec<PathBuf> {
-        let records = Self::of_projects(places).into_iter().filter(|record| record.was_written_in(places));
-        records.filter_map(|record| record.options.project).collect()
+        let project_of = |record: Self| {
+            let project = record.options.project.clone()?;
+            let Some(origin) = record.config.as_ref().filter(|_| !record.was_written_in(places)) else {
+                return Some(project);
+            };
+            let taken_along = || Some(places.config.parent()?.join(project.strip_prefix(origin.parent()?).ok()?));
+            let taken_along = taken_along().filter(|new| new.is_dir() && !is_same_file(new, &project));
+            taken_along.or((!origin.exists()).then_some(project))
+        };
+        Self::of_projects(places).into_iter().filter_map(project_of).collect()
     }
 
     /// Whether it was read from format 1, and not replaced by an install since.
@@ -253,7 +266,8 @@ impl Record {
     /// The record with absolute paths, as seen from `places`. One that has been moved or copied loses those that lead
     /// elsewhere, such as a rule file in some project, since they belong to the original.
     fn located(mut self, places: &Places, project: Option<&Path>) -> Self {
-        let is_original = self.was_written_in(places) && self.options.project.as_deref() == project;
+        self.copied_from = self.config.clone().filter(|_| !self.was_written_in(places));
+        let is_original = self.copied_from.is_none() && self.options.project.as_deref() == project;
         let root = project.unwrap_or(&places.config);
         let locate = |path: &mut PathBuf| {
             let is_inside = path.components().all(|part| matches!(part, Component::Normal(_)));

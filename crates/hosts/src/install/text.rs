@@ -1,5 +1,7 @@
 //! Edits TOML and Markdown files in place, keeping their line ends.
 
+use std::ops::Range;
+
 use anyhow::{Context, anyhow, bail};
 use asf_core::text::line_at;
 use toml_edit::{DocumentMut, Item, Value};
@@ -89,16 +91,44 @@ pub fn apply_markdown(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec
 fn with_block(text: &str, block: Option<&str>) -> anyhow::Result<String> {
     let marked = block.map(|block| with_line_ends_of(text, &format!("{BLOCK_START}\n{block}{BLOCK_END}\n")));
     let line_end = with_line_ends_of(text, "\n");
-    let Some((before, rest)) = text.split_once(BLOCK_START) else {
+    let Some(old) = find_block(text)? else {
         let gap = line_end.repeat(if text.is_empty() { 0 } else { 1 + usize::from(!text.ends_with('\n')) });
         return Ok(marked.map_or_else(|| text.to_owned(), |marked| format!("{text}{gap}{marked}")));
     };
-    let line = 1 + before.matches('\n').count();
-    let (_, after) =
-        rest.split_once(BLOCK_END).with_context(|| format!("the block on line {line} has no `{BLOCK_END}`; add it"))?;
-    let after = after.strip_prefix(&line_end).unwrap_or(after);
+    let (before, after) = (&text[..old.start], &text[old.end..]);
     let without_gap = before.strip_suffix(&line_end).filter(|kept| kept.ends_with('\n')).unwrap_or(before);
     Ok(marked.map_or_else(|| format!("{without_gap}{after}"), |marked| format!("{before}{marked}{after}")))
+}
+
+/// The lines from a start mark to an end mark, with no other mark between them. A mark counts only alone on its line
+/// and outside a code fence, since the user's own text may quote it.
+fn find_block(text: &str) -> anyhow::Result<Option<Range<usize>>> {
+    let (mut marks, mut open_fence, mut end) = (Vec::new(), None, 0);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        let trimmed = line.trim();
+        let (fence, info) = trimmed.split_at(trimmed.find(|c| c != '`' && c != '~').unwrap_or(trimmed.len()));
+        match open_fence {
+            // Marks go only once their fence closes, because asf may have added its block after one that never does.
+            Some((opening, marks_before)) if fence.starts_with(opening) && info.is_empty() => {
+                marks.truncate(marks_before);
+                open_fence = None;
+            }
+            None if fence.len() >= 3 && !info.contains('`') => open_fence = Some((fence, marks.len())),
+            _ if matches!(line.trim_end(), BLOCK_START | BLOCK_END) => marks.push((trimmed, end - line.len(), end)),
+            _ => {}
+        }
+    }
+    let mut start = None;
+    for (mark, from, to) in marks {
+        match start {
+            _ if mark == BLOCK_START => start = Some(from),
+            Some(start) => return Ok(Some(start..to)),
+            None => {}
+        }
+    }
+    let Some(start) = start else { return Ok(None) };
+    bail!("the block on line {} has no `{BLOCK_END}` on a line of its own; add it", line_at(text, start))
 }
 
 fn with_line_ends_of(model: &str, text: &str) -> String {

@@ -14,7 +14,7 @@ use asf_core::atomic::{DRAFT_PREFIX, link_target};
 use asf_core::error::Error;
 
 use super::Record;
-use super::edit::Contents;
+use super::edit::{Contents, SIGNATURE};
 use crate::store::{Durability, Staged, remove_older};
 
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -58,8 +58,12 @@ impl Prepared {
             self.changes.iter().chain([&self.record]).flat_map(|change| missing_folders(&change.path)).collect();
         created.sort();
         self.write().inspect_err(|_| remove_empty(&created))?;
-        // A plugin's folder that is left empty makes some hosts complain, and without a record it is in no list.
         let removed = self.changes.iter().filter(|change| change.after.is_none());
+        // A dotfile manager may have put links in the place of asf's own files, and those now lead nowhere.
+        let own = removed.clone().filter(|change| change.is_to_own_file()).chain([&self.record]);
+        own.filter(|change| change.before.is_some() && change.after.is_none())
+            .for_each(|change| _ = fs::remove_file(&change.path));
+        // A plugin's folder that is left empty makes some hosts complain, and without a record it is in no list.
         removed.for_each(|change| remove_empty(&own_folders(&change.path)));
         if let Some(old) = &self.old {
             if old.moved_from.is_some() {
@@ -129,6 +133,12 @@ fn write_together<'a>(
 impl Change {
     fn is_current(&self) -> bool {
         read(&self.path).is_ok_and(|contents| contents == self.before)
+    }
+
+    /// In a TOML file the signature marks a single line.
+    fn is_to_own_file(&self) -> bool {
+        self.before.as_ref().is_some_and(|text| text.contains(SIGNATURE))
+            && self.path.extension().is_none_or(|kind| kind != "toml")
     }
 
     fn roll_back(&self, durability: Durability) -> io::Result<()> {

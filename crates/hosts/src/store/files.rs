@@ -1,8 +1,8 @@
 //! Replacing, locking, naming and expiring files.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use asf_core::atomic::Draft;
@@ -15,7 +15,7 @@ pub fn replace(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<
 
 /// A text file's next contents, with the space for them secured. Dropping this leaves the file as it was.
 pub enum Staged<'a> {
-    Beside(Draft),
+    Beside(Draft, PathBuf, &'a [u8]),
     /// A rename would part a file with hard links from its other names.
     InPlace(Overwrite<'a>),
 }
@@ -25,12 +25,17 @@ impl<'a> Staged<'a> {
         if durability != Durability::Cache && fs::metadata(path).is_ok_and(|old| has_hard_links(&old)) {
             return Overwrite::new(path, bytes).map(Self::InPlace);
         }
-        Draft::new(path, durability, |file| file.write_all(bytes)).map(Self::Beside)
+        Draft::new(path, durability, |file| file.write_all(bytes))
+            .map(|draft| Self::Beside(draft, path.to_owned(), bytes))
     }
 
     pub fn commit(self) -> io::Result<()> {
         match self {
-            Self::Beside(draft) => draft.commit(),
+            Self::Beside(draft, path, bytes) => match draft.commit() {
+                // Nothing can be renamed onto a file that is mounted, as into a container.
+                Err(error) if error.kind() == ErrorKind::ResourceBusy => Overwrite::new(&path, bytes)?.commit(),
+                outcome => outcome,
+            },
             Self::InPlace(overwrite) => overwrite.commit(),
         }
     }
