@@ -7,6 +7,7 @@ use asf_core::listing::abridge;
 use asf_core::route::{Answer, Context, Entry, Reason};
 
 use crate::Call;
+use crate::copy::deliver;
 use crate::hint::{self, Access, Background, Hint, Suggestion};
 use crate::listing::{DESCRIPTION_CHARS, default_allowance, full_description};
 use crate::store::{Conversation, Kind, Listed, Mark, Routing};
@@ -42,9 +43,19 @@ pub struct Advisor<'a> {
     is_subagent: bool,
 }
 
-/// The access of every host that can read any file.
-pub fn by_path(_: &Advisor<'_>, skill: &Listed<'_>) -> Access {
-    Access::read(skill.card.path)
+/// Every host lets its model read the skills that it loads itself.
+pub fn by_path(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
+    if skill.loaded_by_host { Access::read(skill.card.path) } else { by_copy(advisor, skill) }
+}
+
+/// By the path of a copy, where reading the file itself would take an approval.
+pub fn by_copy(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
+    let (call, file) = (advisor.call, Path::new(skill.card.path));
+    let is_in_project =
+        || Some(file.canonicalize().ok()?.starts_with(call.session.project.as_ref()?.canonicalize().ok()?));
+    let needs_copy = call.host.readable_folder().is_some() && is_in_project() != Some(true);
+    let copy = needs_copy.then(|| deliver(call, file)).flatten();
+    Access::read(copy.as_deref().unwrap_or(file).display())
 }
 
 impl<'a> Advisor<'a> {

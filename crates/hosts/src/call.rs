@@ -10,7 +10,7 @@ use crate::hint::Hint;
 use crate::install::invocation;
 use crate::places::Places;
 use crate::store::{self, Conversation, Routing};
-use crate::{Host, Saving, deadline, sync};
+use crate::{Host, Saving, copy, deadline, sync};
 
 /// A start may have to build an index. This is inside the timeout that is installed with that hook.
 const START_DEADLINE_SECONDS: u32 = 55;
@@ -40,6 +40,7 @@ impl<'a> Call<'a> {
     pub fn start(&self) -> anyhow::Result<Routing> {
         deadline::extend(START_DEADLINE_SECONDS);
         Conversation::forget_old(&self.dir);
+        copy::remove_copies(self.host, self.places()?, copy::KEPT);
         Ok(sync(self.host, self.places()?, &self.dir, Saving::ToDisk)?.routing)
     }
 

@@ -16,6 +16,7 @@ mod child;
 mod claude;
 mod codex;
 mod copilot;
+mod copy;
 mod cursor;
 mod deadline;
 pub mod doctor;
@@ -45,6 +46,7 @@ use std::path::{Path, PathBuf};
 
 use asf_core::listing::Use;
 pub use call::Call;
+pub use copy::{Readable, remove_copies};
 pub use event::{Event, Session};
 use foldhash::HashMap;
 pub use hook::is_disabled;
@@ -80,6 +82,11 @@ pub trait Host: Installer + Sync {
 
     /// How it lists them to its model.
     fn listing(&self) -> &'static HostListing;
+
+    /// Where to copy a skill that its model could not read without approval. Hints then give the copy's path.
+    fn readable_folder(&self) -> Option<Readable> {
+        None
+    }
 
     /// Its transcripts, if asf can read them.
     fn transcripts(&self) -> Option<&'static transcript::Format> {

@@ -3,9 +3,10 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use asf_hosts::install::{self, Record, prepare_uninstall};
-use asf_hosts::{HOSTS, Host, Places, remove_views, store};
+use asf_hosts::{HOSTS, Host, Places, remove_copies, remove_views, store};
 
 use super::{Target, for_each_host, report};
 use crate::cli::print::{output, warn};
@@ -89,7 +90,7 @@ fn uninstall_from(host: &dyn Host, project: Option<&Path>, is_dry_run: bool) -> 
         return if was_installed { report::diff(&prepared).map(|()| true) } else { Ok(false) };
     }
     if project.is_none() {
-        host.clean_up(&places);
+        remove_copies(host, &places, Duration::ZERO);
     }
     prepared.commit()?;
     if was_installed {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{HOSTS, block, folder_of};
+use super::{HOSTS, block, folder_of, path_in};
 use crate::crowd::{DEBUGGING, crowd, described};
 use crate::support::run;
 use crate::user::*;
@@ -166,6 +166,26 @@ fn a_subagent_without_the_skill_tool_gets_a_path_and_a_description() {
         let fields = json!({"prompt": LEDGER, "agent_type": "explore"});
         let (hint, _) = send(&installed(host, 0, &[]), host, ["Prompt", "UserPromptSubmit"], fields);
         assert_has(&hint, &format!("/skills/books/SKILL.md): {LEDGER_DESCRIPTION}"));
+    }
+}
+
+#[test]
+fn an_added_skill_is_copied_to_where_the_model_may_read_until_an_uninstall() {
+    let folders = [".local/share/opencode/tool-output/asf-skills", ".copilot/session-state/one/asf-skills", "mine"];
+    for ((host, _), folder) in HOSTS.into_iter().zip(folders) {
+        let user = installed(host, 0, &[]);
+        user.described("mine/kiln", KILN_DESCRIPTION).write("mine/kiln/cones.md", "Cone 6");
+        user.write(".copilot/session-state/one/events.jsonl", "");
+        user.ok(&["add", "../mine", "--yes"]);
+        let file = path_in(&prompt(&user, host, KILN, "1").0, "kiln");
+        assert!(file.starts_with(user.path(folder)), "{file:?}");
+        assert_eq!(std::fs::read_to_string(file.with_file_name("cones.md")).unwrap(), "Cone 6");
+
+        send(&user, host, ["Forget", "PreCompact"], json!({}));
+        send(&user, host, ["Action", "PostToolUse"], json!({"tool_name": "read", "tool_input": {"path": file}}));
+        assert_eq!(prompt(&user, host, KILN, "2").1, "", "reading the copy loads the skill");
+        user.ok(&["uninstall", host]);
+        assert_eq!(file.exists(), host == "pi");
     }
 }
 

@@ -16,3 +16,9 @@ fn folder_of(host: &str) -> &'static str {
 fn block(text: &str) -> &str {
     text.rsplit_once("<available_skills>\n").unwrap().1.split_once("</available_skills>").unwrap().0
 }
+
+/// The file that a hint tells the model to read for `skill`.
+#[track_caller]
+fn path_in(hint: &str, skill: &str) -> std::path::PathBuf {
+    hint.split_once(&format!("- {skill} (read ")).expect(hint).1.split_once(')').unwrap().0.into()
+}

@@ -2,15 +2,18 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{block, folder_of};
+use super::{block, folder_of, path_in};
 use crate::crowd::described;
+use crate::git::Server;
 use crate::install::{executable_at, run_as};
+use crate::packages::{add, user_of};
 use crate::real::requests_from;
-use crate::support::run;
+use crate::support::{ids, run};
 use crate::user::*;
 
 /// It names no skill, and shares a word or two with several.
@@ -19,6 +22,7 @@ const NAMED: &str = "use the alembic skill";
 const DESCRIPTION: &str = "Manage database migrations with Alembic";
 const EVERYDAY: &str = "Use when about to claim work is complete";
 const BODY_OF_XSTATE: &str = "createMachine";
+const REFERENCE: &str = "Approved verbs only.";
 const HINT: &str = "says asf, a local router";
 const BACKGROUND: &str = "More of the installed skills (listed by asf):";
 
@@ -30,13 +34,17 @@ struct Rig {
 }
 
 impl Rig {
-    /// With the skills, and with asf installed from a place where it can be broken.
+    /// With the skills, with `powershell` as a package, and with asf installed from a place where it can be broken.
     fn new(host: &'static str) -> Self {
-        let (user, folder) = (User::new(), folder_of(host));
+        let server = Server::new();
+        server.skill("shells/powershell", "Conventions for writing PowerShell scripts", "");
+        server.home.write("shells/powershell/verbs.md", REFERENCE);
+        server.commit("shells");
+        let (user, folder) = (user_of(&server), folder_of(host));
+        add(&user, "shells", &[]).exits(0);
         user.write(&format!("{folder}/.keep"), "").write("project/build.ps1", "Write-Host hello");
         let pool = std::env::var("ASF_POOL").expect("run `.ci/run more-hosts`");
         run(Command::new("cp").arg("-r").arg(pool).arg(user.path(&format!("{folder}/skills"))), b"").exits(0);
-        user.described(&format!("{folder}/skills/powershell"), "Conventions for writing PowerShell scripts");
         let mut rig = Self { host, user, plain: String::new() };
         rig.plain = rig.requests(CASUAL, json!([]), &[]).remove(0);
         run_as(&rig.user, executable_at(&rig.user, "bin/asf"), &["install", host], "").exits(0);
@@ -48,9 +56,10 @@ impl Rig {
     }
 
     /// Two turns, in each of which the CLI starts anew. In the first the model loads `xstate`, reads a script, and goes
-    /// on as `more` says. Gives the requests of that turn.
-    fn converse(&self, percent_saved: usize, load: Value, read: Value, more: &[Value]) -> Vec<String> {
-        let sent = self.requests(CASUAL, json!([&[load, read], more].concat()), &[]);
+    /// on as `more` says. In the second it reads the package. Gives the requests of the first.
+    fn converse(&self, percent_saved: usize, load: Value, read: fn(PathBuf) -> Value, more: &[Value]) -> Vec<String> {
+        let script = [&[load, read(self.user.project().join("build.ps1"))], more].concat();
+        let sent = self.requests(CASUAL, json!(script), &[]);
         println!("{} by default: {} bytes, from {}", self.host, sent[0].len(), self.plain.len());
         assert!(sent[0].len() * 100 <= self.plain.len() * (100 - percent_saved));
         let listing = listing(&sent[0]);
@@ -59,15 +68,19 @@ impl Rig {
         assert!(background.contains("database"), "{background}");
         assert!(!described(&background).iter().any(|id| described(&listing).contains(id)));
         assert!(!sent[0].contains(BODY_OF_XSTATE) && sent[1].contains(BODY_OF_XSTATE));
-        assert!(!sent[1].contains("- powershell (") && sent[2].contains("- powershell ("));
+        assert!(!sent[1].contains("- powershell ("));
 
-        let later = self.requests("use the xano skill", json!([]), &["--", "--continue"]).remove(0);
+        let package = path_in(&sent[2], "powershell");
+        let script = json!([read(package.with_file_name("verbs.md")), read(package)]);
+        let later = self.requests("use the xano skill", script, &["--", "--continue"]).remove(2);
+        assert!(later.contains(REFERENCE) && later.contains(r"name: powershell\n"));
         assert!(self::listing(&later) == listing, "the listing has changed");
         assert!(later.contains(CASUAL) && later.contains("- xano ("));
 
         let stats = self.stats();
         // One prompt is from before the install.
-        assert_eq!((&stats["used"][0]["id"], &stats["replay"]["prompts"]), (&json!("xstate"), &json!(3)));
+        assert_eq!(stats["replay"]["prompts"], 3);
+        assert!(["xstate", "powershell"].iter().all(|id| ids(&stats, "used").contains(id)), "{stats}");
         assert!(stats["uptake"]["suggested"].as_u64() >= Some(2) && stats["uptake"]["background"].as_u64() > Some(0));
         sent
     }
@@ -75,7 +88,7 @@ impl Rig {
     /// asf may start the host to read its transcripts, so it too runs without a network.
     fn stats(&self) -> Value {
         let program = std::env::var(format!("{}_BIN", self.host.to_uppercase())).unwrap();
-        let path = format!("{}:/usr/bin:/bin", std::path::Path::new(&program).parent().unwrap().display());
+        let path = format!("{}:/usr/bin:/bin", Path::new(&program).parent().unwrap().display());
         let asf = ["-rn", "env", &format!("PATH={path}"), crate::support::ASF, "stats", "--json", "--host", self.host];
         run_as(&self.user, "unshare", &asf, "").exits(0).json()
     }
@@ -123,10 +136,10 @@ fn assert_has_own_hint(of_subagent: &str, access: &str) {
 #[ignore = "needs the real OpenCode"]
 fn opencode() {
     let rig = Rig::new("opencode");
-    let read = call("read", json!({"filePath": rig.user.project().join("build.ps1")}));
+    let read = |file| call("read", json!({"filePath": file}));
     let task = |kind| call("task", json!({"subagent_type": kind, "description": "d", "prompt": NAMED}));
     let file = rig.user.path(".config/opencode/skills/xstate/SKILL.md");
-    let more = [task("general"), json!("Done."), task("explore"), call("read", json!({"filePath": file}))];
+    let more = [task("general"), json!("Done."), task("explore"), read(file)];
     let sent = rig.converse(70, call("skill", json!({"name": "xstate"})), read, &more);
     assert_has_own_hint(&sent[3], "load it by this name");
     assert!(sent[3].len() < rig.plain.len() / 3);
@@ -143,10 +156,10 @@ fn opencode() {
 #[ignore = "needs the real Copilot CLI"]
 fn copilot_cli() {
     let rig = Rig::new("copilot");
-    let read = call("view", json!({"path": rig.user.project().join("build.ps1")}));
+    let read = |file| call("view", json!({"path": file}));
     let task = |kind| call("task", json!({"agent_type": kind, "name": "n", "description": "d", "prompt": NAMED}));
     let file = rig.user.path(".copilot/skills/xstate/SKILL.md");
-    let more = [task("general-purpose"), json!("Done."), task("explore"), call("view", json!({"path": file}))];
+    let more = [task("general-purpose"), json!("Done."), task("explore"), read(file)];
     let sent = rig.converse(0, call("skill", json!({"skill": "xstate"})), read, &more);
     assert_has_own_hint(&sent[3], "load it by this name");
     assert_has_own_hint(&sent[5], "read /");
@@ -168,9 +181,9 @@ fn copilot_cli() {
 #[ignore = "needs the real Pi"]
 fn pi() {
     let rig = Rig::new("pi");
-    let read = |path: std::path::PathBuf| call("read", json!({"path": path}));
+    let read = |path| call("read", json!({"path": path}));
     let skills = rig.user.path(".pi/agent/skills");
-    let sent = rig.converse(80, read(skills.join("xstate/SKILL.md")), read("build.ps1".into()), &[]);
+    let sent = rig.converse(80, read(skills.join("xstate/SKILL.md")), read, &[]);
     assert_has(&listing(&sent[0]), &format!("The file of each of these is {}/NAME/SKILL.md", skills.display()));
 
     let typed = rig.requests("/skill:xstate go", json!([]), &[]).remove(0);

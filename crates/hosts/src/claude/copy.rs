@@ -8,6 +8,7 @@ use crate::Call;
 use crate::advisor::Advisor;
 use crate::hint::Access;
 use crate::store::{Kind, Listed, Origin, stable_hash};
+use crate::transcript::COPIES;
 
 const MAX_BYTES: u64 = 10 << 20;
 
@@ -49,5 +50,5 @@ fn holds(skill: &Listed<'_>, file: &Path, real: &Path) -> bool {
 fn folder_for_copies(call: &Call<'_>) -> Option<PathBuf> {
     let transcript = call.session.transcript.as_ref()?;
     let is_hosts = transcript.parent()?.parent()? == call.places.as_ref()?.config.join("projects");
-    is_hosts.then(|| transcript.with_extension("").join("asf-skills"))
+    is_hosts.then(|| transcript.with_extension("").join(COPIES))
 }

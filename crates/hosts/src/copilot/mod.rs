@@ -18,7 +18,7 @@ use crate::mcp::{Object, Rules};
 use crate::places::{Places, Survey};
 use crate::shim::{self, by_skill_tool};
 use crate::transcript::Format;
-use crate::{Call, Event, Host, Session, identifier};
+use crate::{Call, Event, Host, Readable, Session, identifier};
 
 const MCP_FILE: &str = "mcp-config.json";
 /// The agents that are known to get the listing and the tool that loads a skill.
@@ -75,6 +75,16 @@ impl Host for Copilot {
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
         identifier(&format!("{server}-{tool}"), "-")
+    }
+
+    /// The folder of the conversation's transcript. A subagent shares its parent's.
+    fn readable_folder(&self) -> Option<Readable> {
+        let of_call = |call: &Call<'_>| {
+            let id = call.event.field("parent_agent_id").as_str().unwrap_or(&call.session.id);
+            let transcript = transcript::of_session(&call.places.as_ref()?.config, id)?;
+            transcript.parent().filter(|folder| folder.is_dir()).map(Path::to_owned)
+        };
+        Some(Readable { parent: transcript::FORMAT.folder, of_call })
     }
 
     fn listing(&self) -> &'static HostListing {

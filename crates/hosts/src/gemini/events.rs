@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use super::transcript::without_hook_context;
 use super::{compression, copy, hide, listing, restrict};
 use crate::Call;
-use crate::advisor::{Action, Advisor, by_path};
+use crate::advisor::{Action, Advisor, by_copy};
+use crate::copy::deliver;
 use crate::hint::{Access, Hint, inert};
 use crate::store::{Conversation, Listed, Mark, Routing};
 
@@ -20,7 +21,6 @@ pub fn respond(call: &Call<'_>) -> anyhow::Result<Value> {
         "BeforeToolSelection" => Ok(restrict::restriction(call).unwrap_or_else(|| json!({}))),
         "SessionStart" => {
             let routing = call.start()?;
-            copy::remove_old(call);
             // The host drops the context of the start that follows `/clear`.
             let reply = match call.event.text("source") {
                 "clear" => forget(call),
@@ -81,7 +81,7 @@ fn serve(call: &Call<'_>, path: &str) -> anyhow::Result<String> {
             let skill = copy::skill_name(path).and_then(|name| routing.get(routing.id_of(name)?));
             let skill = skill.filter(|skill| !routing.is_muted(skill.id)).context("there is no such skill")?;
             ensure!(!is_with_host(&advisor, &skill), "the skill is loaded through the host, which asks the user");
-            copy::deliver(call, skill.card.path.as_ref())
+            deliver(call, skill.card.path.as_ref())
         }
     };
     Ok(file.context("the host's temporary folder cannot be written")?.to_string_lossy().into_owned())
@@ -129,15 +129,6 @@ fn access(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
     } else {
         by_copy(advisor, skill)
     }
-}
-
-/// `read_file` refuses whatever is outside the project and the host's own temporary folder.
-fn by_copy(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
-    let (call, file) = (advisor.call, Path::new(skill.card.path));
-    let project = call.session.project.as_ref().and_then(|project| project.canonicalize().ok());
-    let is_in_project = file.canonicalize().ok().zip(project).is_some_and(|(file, project)| file.starts_with(project));
-    let copy = (!is_in_project).then(|| copy::deliver(call, file)).flatten();
-    copy.map_or_else(|| by_path(advisor, skill), |copy| Access::read(copy.display()))
 }
 
 /// For a search's results, most of which are never read.

@@ -2,12 +2,11 @@
 
 use std::env;
 use std::path::Path;
-use std::time::Duration;
 
 use asf_core::catalog::json::parse_lenient;
 use serde_json::{Value, json};
 
-use super::{Gemini, copy, gateway, hide, settings};
+use super::{Gemini, gateway, hide, settings};
 use crate::doctor::Check;
 use crate::install::{Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of, is_same_file};
 use crate::lookup::{read_json, strings};
@@ -112,10 +111,6 @@ impl Installer for Gemini {
 
     fn trimming_setting(&self) -> Option<&'static str> {
         Some("`skills.disabled` in its settings.json")
-    }
-
-    fn clean_up(&self, places: &Places) {
-        copy::remove_copies(places, Duration::ZERO);
     }
 }
 

@@ -22,7 +22,7 @@ use crate::lookup::folder_from_env;
 use crate::mcp::{Object, Rules};
 use crate::places::{Places, Survey};
 use crate::transcript::Format;
-use crate::{Call, Event, Host, Session, identifier};
+use crate::{Call, Event, Host, Readable, Session, identifier};
 
 const MAX_TOOL_NAME: usize = 63;
 /// What the host keeps of each end of a longer name.
@@ -66,6 +66,10 @@ impl Host for Gemini {
             return name;
         }
         format!("{}...{}", &name[..KEPT_OF_TOOL_NAME], &name[name.len() - KEPT_OF_TOOL_NAME..])
+    }
+
+    fn readable_folder(&self) -> Option<Readable> {
+        Some(copy::READABLE)
     }
 
     fn listing(&self) -> &'static HostListing {

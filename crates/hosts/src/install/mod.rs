@@ -84,9 +84,6 @@ pub trait Installer {
     fn trimming_setting(&self) -> Option<&'static str> {
         None
     }
-
-    /// Removes what its hook has written into the host's folders.
-    fn clean_up(&self, _places: &Places) {}
 }
 
 /// What a host needs to plan an install.

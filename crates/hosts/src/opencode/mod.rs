@@ -15,7 +15,7 @@ use crate::mcp::{Object, Rules};
 use crate::places::{Places, Survey};
 use crate::shim::{self, by_skill_tool};
 use crate::transcript::Queried;
-use crate::{Call, Event, Host, Session, identifier};
+use crate::{Call, Event, Host, Readable, Session, identifier};
 
 const PLUGIN: &str = template!("opencode/asf.js");
 /// The agents that are known to get the listing. For any other, the first request shows it.
@@ -66,6 +66,12 @@ impl Host for OpenCode {
         identifier(&format!("{server}_{tool}"), "-")
     }
 
+    /// Where it puts a tool's output that is too long.
+    fn readable_folder(&self) -> Option<Readable> {
+        let of_call = |call: &Call<'_>| Some(data_folder(call.places.as_ref()?).join("tool-output"));
+        Some(Readable { parent: data_folder, of_call })
+    }
+
     fn listing(&self) -> &'static HostListing {
         &LISTING
     }
@@ -106,6 +112,10 @@ impl Installer for OpenCode {
     fn runs_hook_in_shell(&self, _: &Options) -> bool {
         false
     }
+}
+
+fn data_folder(places: &Places) -> PathBuf {
+    folder_from_env("XDG_DATA_HOME").unwrap_or_else(|| places.home.join(".local/share")).join("opencode")
 }
 
 /// `opencode run` puts an argument with spaces in quotes, where it would pass for pasted text.

@@ -9,9 +9,8 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, ensure};
 use serde::Deserialize;
 
-use super::unquoted;
+use super::{data_folder, unquoted};
 use crate::install::on_path;
-use crate::lookup::folder_from_env;
 use crate::store::{Conversation, Mark, default_index_dir};
 use crate::transcript::{Entry, Queried, Row};
 use crate::{Places, shim};
@@ -44,7 +43,7 @@ struct Part {
 }
 
 pub fn query(places: &Places) -> anyhow::Result<Vec<Queried>> {
-    let data = folder_from_env("XDG_DATA_HOME").unwrap_or_else(|| places.home.join(".local/share")).join("opencode");
+    let data = data_folder(places);
     let is_database = |entry: fs::DirEntry| entry.path().extension().is_some_and(|extension| extension == "db");
     if !fs::read_dir(&data).into_iter().flatten().flatten().any(is_database) {
         return Ok(Vec::new());

@@ -16,6 +16,8 @@ use serde_json::Value;
 pub use self::turns::{Load, Seen, Turn, turns};
 use crate::Places;
 
+/// The folder that asf keeps copies of skills in, beside a host's transcripts. Each is called `NAME-HASH`.
+pub(crate) const COPIES: &str = "asf-skills";
 /// A longer row is a tool's result or an image.
 const MAX_ROW_BYTES: u64 = 16 << 20;
 const MAX_FIRST_ROW_BYTES: u64 = 1 << 20;
@@ -192,7 +194,7 @@ fn latest_first(folder: &Path, max_depth: usize) -> Vec<Stored> {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let path = entry.path();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.extend((depth < max_depth).then_some((path, depth + 1)));
+                pending.extend((depth < max_depth && !path.ends_with(COPIES)).then_some((path, depth + 1)));
             } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
                 && let Some(metadata) = entry.metadata().ok().filter(fs::Metadata::is_file)
             {
@@ -214,5 +216,9 @@ pub fn texts(content: &Value) -> impl Iterator<Item = &str> {
 /// The folder's name of each SKILL.md that a path or a command names. Reading one is how a model loads it.
 pub fn skill_folders(text: &str) -> impl Iterator<Item = &str> {
     let folders = text.match_indices("SKILL.md").filter_map(|(at, _)| text[..at].strip_suffix(['/', '\\']));
-    folders.filter_map(|folder| folder.trim_end_matches('\\').rsplit(['/', '\\', ' ', '"', '\'']).next())
+    folders.filter_map(|folder| {
+        let mut names = folder.rsplit(['/', '\\', ' ', '"', '\'']).filter(|name| !name.is_empty());
+        let name = names.next()?;
+        if names.next() == Some(COPIES) { Some(name.rsplit_once('-')?.0) } else { Some(name) }
+    })
 }
