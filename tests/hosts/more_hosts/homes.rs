@@ -49,7 +49,7 @@ fn opencode_home() -> (User, Vec<Case>) {
 
 fn copilot_home() -> (User, Vec<Case>) {
     let home = with_odd_skills(".copilot/skills");
-    home.skills(&["repo/.github/skills/own", ".agents/skills/plain"]);
+    home.skills(&["repo/.github/skills/own", "repo/.agents/skills/own", ".github/skills/of-home"]);
     home.skill(".copilot/skills/slashed", "a/b");
     home.0.skill(".copilot/skills/broken", &format!("name: broken\ndescription: {MARK}broken use: never"), "Steps.");
     let plugin = |name: &str, is_on: bool| {
@@ -70,7 +70,9 @@ fn copilot_home() -> (User, Vec<Case>) {
         ("nameless", "nameless"),
         ("of-on", ".copilot/installed-plugins/_direct/on/skills/of-on"),
     ];
-    (home.0, cases(&everywhere, &[("own", "repo/.github/skills/own"), ("app", "repo/app/.claude/skills/app")]))
+    let mut cases = cases(&everywhere, &[("own", "repo/.github/skills/own"), ("app", "repo/app/.claude/skills/app")]);
+    cases[1].listed.push(("of-home", ".github/skills/of-home"));
+    (home.0, cases)
 }
 
 fn pi_home() -> (User, Vec<Case>) {

@@ -34,7 +34,7 @@ const LISTING: HostListing = HostListing {
         shows_when_to_use: false,
     }],
     // With extensions on, its terminal interface declares five more tools, in 5,500 characters. The rest is for a hint.
-    control: Control::Shortens { by_chars: 7000 },
+    control: Control::Shortens { by_chars: 7500 },
     instructions: &["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md"],
 };
 

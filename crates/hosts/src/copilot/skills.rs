@@ -21,9 +21,11 @@ pub fn survey(places: &Places) -> Survey {
     user.extend(strings(&own["skillDirectories"]).map(PathBuf::from).filter(|path| path.is_absolute()).map(root));
 
     let folders = places.project.iter().flat_map(|project| up_to_repository_or_root(project));
-    let folders = folders.take_while(|folder| *folder != places.home);
-    let project =
-        folders.flat_map(|folder| [".github", ".agents", ".claude"].map(|it| root(folder.join(it).join("skills"))));
+    // The search ends in the home folder, where `.claude` does not count.
+    let of_home = folders.clone().any(|folder| folder == places.home).then(|| places.home.join(".github"));
+    let below_home = folders.take_while(|folder| *folder != places.home);
+    let folders = below_home.flat_map(|folder| [".github", ".agents", ".claude"].map(|name| folder.join(name)));
+    let project = folders.chain(of_home).map(|folder| root(folder.join("skills")));
     let disabled = settings.iter().flat_map(|file| strings(&file["disabledSkills"]));
     let off = Off::Switches(disabled.map(|name| (Selector::Name(name.to_owned()), true)).collect());
     Survey { user, project: project.collect(), clash: Clash::ProjectWins, off: vec![off], ..Survey::default() }

@@ -73,7 +73,7 @@ pub fn up_to_repository(folder: &Path) -> impl Iterator<Item = &Path> {
 }
 
 /// The same, but with every parent outside a repository.
-pub fn up_to_repository_or_root(folder: &Path) -> impl Iterator<Item = &Path> {
+pub fn up_to_repository_or_root(folder: &Path) -> impl Iterator<Item = &Path> + Clone {
     let levels = folder.ancestors().position(|parent| parent.join(".git").exists());
     folder.ancestors().take(levels.map_or(usize::MAX, |levels| levels + 1))
 }
