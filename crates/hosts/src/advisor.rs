@@ -43,9 +43,10 @@ pub struct Advisor<'a> {
     is_subagent: bool,
 }
 
-/// Every host lets its model read the skills that it loads itself.
+/// A host lets its model read the skills that it loads itself. A project's could be a stranger's link to any file.
 pub fn by_path(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
-    if skill.loaded_by_host { Access::read(skill.card.path) } else { by_copy(advisor, skill) }
+    let is_added = !skill.loaded_by_host && !skill.belongs_to_project();
+    if is_added { by_copy(advisor, skill) } else { Access::read(skill.card.path) }
 }
 
 /// By the path of a copy, where reading the file itself would take an approval.

@@ -1,7 +1,5 @@
 //! Gemini CLI's replies to its hook events.
 
-use std::path::Path;
-
 use anyhow::{Context, anyhow, bail, ensure};
 use serde_json::{Value, json};
 
