@@ -18,6 +18,9 @@ use crate::store::{Listed, Mark, stable_hash};
 use crate::transcript::{Entry, skill_folders};
 use crate::{Call, listing};
 
+/// The reminder to the model of how to search.
+const SEARCH: &str = "search";
+
 /// The reply to every event but `Prompt`.
 pub fn respond(call: &Call<'_>, access: AccessOf) -> anyhow::Result<Value> {
     match call.event.name() {
@@ -61,7 +64,16 @@ pub fn on_prompt(
         ensure!(!advisor.conversation.has(Mark::Turn, &key), "the prompt has been answered already");
         advisor.conversation.add(Mark::Turn, [key]);
     }
-    advisor.on_prompt(prompt)
+    let hint = advisor.on_prompt(prompt);
+    // The host's own listing says nothing of the skills that were added to asf.
+    let conversation = &mut advisor.conversation;
+    let is_told = conversation.has(Mark::HasListing, listing::BY_ASF) || conversation.has(Mark::Reminded, SEARCH);
+    if is_told || !routing.view.has_added_sources() {
+        return hint;
+    }
+    conversation.add(Mark::Reminded, [SEARCH]);
+    let hint = hint.unwrap_or_default();
+    Ok(Hint { context: format!("{}\n\n{}", hint.context, call.how_to_search()).trim_start().to_owned(), ..hint })
 }
 
 pub fn on_action(call: &Call<'_>, access: AccessOf) -> anyhow::Result<Hint> {

@@ -190,6 +190,20 @@ fn an_added_skill_is_copied_to_where_the_model_may_read_until_an_uninstall() {
 }
 
 #[test]
+fn the_model_is_told_once_how_to_search_added_skills() {
+    for (host, _) in HOSTS {
+        for labs in [0, 150] {
+            let user = installed(host, labs, &[]);
+            user.described("mine/kiln", KILN_DESCRIPTION);
+            user.ok(&["add", "../mine", "--yes"]);
+            let listing = listing(&user, host, &system_prompt(&user, host));
+            let told = [listing, prompt(&user, host, "hello", "1").0, prompt(&user, host, KILN, "2").0];
+            assert_eq!(told.map(|text| text.contains("--search")), [labs > 0, labs == 0, false], "{host}");
+        }
+    }
+}
+
+#[test]
 fn claude_codes_hook_is_silent_in_copilot_cli_and_not_in_a_shell_of_its_model() {
     let mut user = User::installed("claude");
     user.env.push(("COPILOT_CLI", "1".to_owned()));

@@ -12,7 +12,7 @@ pub(crate) use block::described;
 pub use choice::{Choice, Chooser, DESCRIPTION_CHARS, Offered, default_allowance, full_description};
 pub use forecast::{Forecast, forecast};
 pub use opening::{installed_mode, opening};
-pub(crate) use rewrite::{predict, rewrite};
+pub(crate) use rewrite::{BY_ASF, predict, rewrite};
 pub use rule::{Limit, Rule, Shown};
 pub(crate) use usage::days_since;
 

@@ -16,6 +16,9 @@ use crate::store::{Conversation, Listed, Mark, Routing, stable_hash};
 /// Where room is short, every skill is named only if that takes no more than this share of it.
 const NAMES_PERCENT: usize = 60;
 
+/// A second [`Mark::HasListing`] has this value if asf wrote the listing, which then says how to search.
+pub const BY_ASF: &str = "asf";
+
 /// A skill of the block that asf has indexed.
 struct Known<'a> {
     skill: Listed<'a>,
@@ -85,6 +88,7 @@ fn record(call: &Call<'_>, chooser: &Chooser<'_>, choice: &Choice<'_>, offered: 
     chooser.record(&mut conversation, choice.described(offered), choice.allowance);
     conversation.remove(Mark::HasListing, |_| true);
     conversation.add(Mark::HasListing, has_listing.then_some(""));
+    conversation.add(Mark::HasListing, (!offered.is_empty() && choice.descriptions.is_some()).then_some(BY_ASF));
 }
 
 /// The new inside of `block`, which has `chars`. Entries that asf has not indexed stay as they are.

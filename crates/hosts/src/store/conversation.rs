@@ -26,7 +26,7 @@ pub enum Mark {
     Allowance = b'a',
     /// How often a skill had been used when the conversation started, a space, and its id.
     Habit = b'h',
-    /// The model has a listing at all, which some subagents lack. There is no value.
+    /// The model has a listing at all, which some subagents lack. The value is empty.
     HasListing = b'y',
     /// A hash of the host's listing, and as JSON what asf put in its place.
     Rewritten = b'r',
@@ -40,7 +40,7 @@ pub enum Mark {
     Pending = b'p',
     /// The model has lost what it was told at the start. The value is the host's name.
     Uninformed = b'u',
-    /// The user has been shown this reminder.
+    /// The user or the model has been given this reminder.
     Reminded = b'm',
 
     /// The lines below belong to a later prompt: the transcript's length then, a space, and the prompt's id.
