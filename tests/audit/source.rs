@@ -227,3 +227,41 @@ fn a_wrapped_definition_is_counted_once_and_unreadable_ones_are_named() {
     home.asf(&["measure"]).prints("There may be tools in 2 other places").prints("C.java: it seems to define tools");
     assert_eq!(not_read.iter().map(|line| line.split(':').next().unwrap()).collect::<Vec<_>>(), ["C.java", "b.ts"]);
 }
+
+#[test]
+fn the_tools_of_other_libraries_are_counted_or_named() {
+    let home = Home::new();
+    let typescript = "createTool({ id: 'a', description: 'Factory', inputSchema });
+        generate({ tools: { b: { description: 'Keyed', inputSchema } } });
+        export default tool({ description: 'Named by its file', args: {} });
+        createStep({ id: 'step', description: 'No tool', inputSchema, execute });
+        callTool('a', 'No tool', done);
+        var I = class extends Tool { name = 'i'; description = 'Bundled' };";
+    let python = r#"
+def c():
+    "Applied"
+def d():
+    "Passed"
+mcp.tool()(c)
+mcp.tool(d)
+StructuredTool.from_function(func=c, name="e", description="Method")
+mcp.tool()(self.elsewhere)
+class F(CallableTool2[Params]):
+    name: str = "f"
+    description: str = "Class"
+class Later(CallableTool2[Params]):
+    name = "later"
+class Failure(ToolError):
+    description = "No tool"
+"#;
+    let go = r#"package main
+        var g = agents.NewAgentTool("g", "Positional", run)
+        var h = agents.NewAgentTool("h", describe(), func() {})"#;
+    let (tools, not_read) = measured(home.write("a.ts", typescript).write("b.py", python).write("c.go", go));
+    assert_eq!(
+        tools,
+        ["a: Factory", "b: Keyed", "c: Applied", "d: Passed", "e: Method", "f: Class", "g: Positional", "i: Bundled"]
+    );
+    let places: Vec<_> = not_read.iter().map(|line| line.split(": ").next().unwrap()).collect();
+    assert_eq!(places, ["a.ts:3", "b.py:9", "b.py:13", "c.go:3"]);
+}

@@ -1,4 +1,4 @@
-//! Tools that are written as a class, or as an implementation of a trait, whose base is named `…Tool`.
+//! Tools that are written as a class, or as an implementation of a trait, whose base has `Tool` in its name.
 
 use tree_sitter::Node;
 
@@ -10,15 +10,20 @@ use super::syntax::{Fields, Syntax, children, field};
 const RUN_METHODS: &[&str] = &["apply", "run", "arun", "execute", "forward", "call", "invoke"];
 
 pub fn class<'a>(syntax: &Syntax<'a>, class: Node<'a>) -> Option<Definition> {
-    let class_name = syntax.written(field(class, &["name", "type"])?);
+    // A bundler writes `var Search = class extends Tool {…}`.
+    let class_name = syntax.written(field(class, &["name", "type"]).or_else(|| field(class.parent()?, &["name"]))?);
     let is_base = class_name.starts_with("Base") || class_name.starts_with("Abstract");
-    let makes_a_tool = |base: &str| base.ends_with("Tool") || base.contains("Tool") && class_name.ends_with("Tool");
-    if is_base || !bases(syntax, class).any(makes_a_tool) {
+    if is_base || !bases(syntax, class).any(|base| base.contains("Tool")) {
         return None;
     }
     let body = field(class, &["body"])?;
     let members: Vec<Node<'a>> = children(body).into_iter().map(unwrapped).collect();
     let values = Fields(members.iter().filter_map(|&member| value(syntax, member)).collect());
+    // A base such as `ToolError` or `CallableTool2` does not settle it.
+    let is_named_so = bases(syntax, class).chain([class_name]).any(|name| name.ends_with("Tool"));
+    if !is_named_so && values.get(&["name"]).is_none() {
+        return None;
+    }
     let mut definition = Definition::at(class, Name::Computed);
     if class.kind() == "class_definition" {
         let method = run_method(syntax, class_name, &members);

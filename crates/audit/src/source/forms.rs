@@ -19,6 +19,9 @@ const CONSTRUCTORS: &[&str] = &[
     "FunctionDefinition",
     "FunctionDefinitionParam",
 ];
+/// A function that starts with one of these uses a tool, and defines none.
+const USES: &[&str] = &["call", "exec", "run", "invoke", "handle", "use", "get", "find", "is", "has", "log", "render"];
+const HANDLERS: &[&str] = &["func", "fn", "execute", "handler"];
 
 pub fn definitions(syntax: &Syntax<'_>) -> Vec<Definition> {
     // Rust keeps its tests in the same file, by custom at the end.
@@ -33,10 +36,13 @@ pub fn definitions(syntax: &Syntax<'_>) -> Vec<Definition> {
         syntax.reset_steps();
         match node.kind() {
             "decorated_definition" => decorated(syntax, node),
-            "class_definition" | "class_declaration" | "impl_item" => class(syntax, node),
+            "class" | "class_definition" | "class_declaration" | "impl_item" => class(syntax, node),
             "function_item" => attributed(syntax, node),
             "macro_invocation" => json_macro(syntax, node),
-            "call" | "call_expression" | "new_expression" => registered(syntax, node, &syntax.call(node)?),
+            "call" | "call_expression" | "new_expression" => {
+                let call = syntax.call(node)?;
+                registered(syntax, node, &call).or_else(|| made(syntax, node, call))
+            }
             "object" | "dictionary" | "literal_value" | "struct_expression" => literal(syntax, node),
             _ => None,
         }
@@ -52,7 +58,18 @@ pub fn definitions(syntax: &Syntax<'_>) -> Vec<Definition> {
 /// `{name, description, inputSchema}`, as MCP and the providers write it, or as a struct of Go or Rust.
 fn literal<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
     let fields = syntax.record(node)?;
-    fields.get(&["name"])?;
+    // In `tools: {weather: {…}}` the key is the name.
+    let key = |node: Node<'a>| field(node.parent().filter(|pair| pair.kind() == "pair")?, &["key"]);
+    let is_among_tools = || Some(syntax.written(key(node.parent()?.parent()?)?).to_lowercase().contains("tools"));
+    let name = match fields.get(&["name"]) {
+        Some(_) => Name::Computed,
+        None if fields.get(&["description"]).is_none() => return None,
+        None if fields.get(HANDLERS).is_none() && is_among_tools() != Some(true) => return None,
+        None => key(node).map(|key| match key.kind() {
+            "property_identifier" => Name::Text(syntax.written(key).to_owned()),
+            _ => Name::of(syntax, key),
+        })?,
+    };
     let is_described = fields.get(&["description"]).is_some();
     let has_schema = fields.get(SCHEMA_KEYS).is_some();
     let is_typed = || {
@@ -64,12 +81,12 @@ fn literal<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
     let has_parameters = || {
         let parameters = fields.get(&["parameters"]).map(|parameters| syntax.resolve(parameters));
         parameters.is_some_and(|parameters| !["array", "list"].contains(&parameters.kind()))
-            || fields.get(&["schema"]).is_some() && fields.get(&["func", "execute", "handler"]).is_some()
+            || fields.get(&["schema"]).is_some() && fields.get(HANDLERS).is_some()
     };
     if !(has_schema || is_described && (is_typed() || has_parameters())) {
         return None;
     }
-    let definition = Definition::at(node, Name::Computed).with(syntax, &fields);
+    let definition = Definition::at(node, name).with(syntax, &fields);
     let is_tool = match &definition.name {
         Name::Text(name) => !name.contains(' '),
         Name::Imported(_) => true,
@@ -132,6 +149,45 @@ fn registered<'a>(syntax: &Syntax<'a>, node: Node<'a>, call: &Call<'a>) -> Optio
         }
         _ => None,
     }
+}
+
+/// Any other call of a `…tool` function or of a method of a `…Tool` type, if it is given a description or a function.
+fn made<'a>(syntax: &Syntax<'a>, node: Node<'a>, call: Call<'a>) -> Option<Definition> {
+    let callee = call.name.trim_start_matches('_').to_lowercase();
+    let receiver = call.receiver.map_or("", |receiver| syntax.written(receiver));
+    let is_named_so =
+        callee.ends_with("tool") || receiver.starts_with(char::is_uppercase) && receiver.ends_with("Tool");
+    if !is_named_so || USES.iter().any(|verb| callee.starts_with(verb)) {
+        return None;
+    }
+    let is_decorator = node.kind() == "call" && DECORATORS.contains(&call.name);
+    // `decorated` reads these.
+    let parent = node.parent().filter(|parent| !is_decorator || parent.kind() != "decorator")?;
+    let mut arguments: Vec<Node<'a>> = call.arguments.iter().map(|&argument| syntax.resolve(argument)).collect();
+    // `mcp.tool()(function)`
+    let outer = syntax.call(parent).into_iter().flat_map(|outer| outer.arguments);
+    arguments.extend(outer.chain(call.keywords.get(HANDLERS)).map(|argument| syntax.resolve(argument)));
+    let record = arguments.iter().find_map(|&argument| Some((argument, syntax.record(argument)?)));
+    if record.as_ref().is_some_and(|&(it, _)| literal(syntax, field(it, &["body"]).unwrap_or(it)).is_some()) {
+        return None;
+    }
+    let options = record.map(|(_, fields)| fields).filter(|_| call.keywords.0.is_empty()).unwrap_or(call.keywords);
+    let is_given = |text: &Node<'a>| is_text(syntax, *text) || syntax.imported(*text).is_some();
+    let name = options.get(&["id"]).or(arguments.first().copied().filter(is_given));
+    let named = || Definition::at(node, name.map_or(Name::Computed, |name| Name::of(syntax, name)));
+    if let Some(&function) = arguments.iter().find(|argument| argument.kind() == "function_definition") {
+        let definition = function_tool(syntax, node, function)?;
+        let name = name.map_or(definition.name, |name| Name::of(syntax, name));
+        return Some(Definition { name, ..definition }.with(syntax, &options));
+    }
+    let definition = match arguments[..] {
+        _ if options.get(&["description"]).is_some_and(|text| is_given(&text)) => named(),
+        [_, text, _, ..] if name.is_some() && is_text(syntax, text) => named().with_description(syntax, Some(text)),
+        [_, .., last] if name.is_some() && last.kind().contains("func") => Definition { is_complete: false, ..named() },
+        [function] if (is_decorator || call.name == "add_tool") && syntax.call(function).is_none() => named(),
+        _ => return None,
+    };
+    Some(definition.with(syntax, &options))
 }
 
 /// A description and a schema, either of which may be left out.

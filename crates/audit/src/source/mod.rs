@@ -116,7 +116,9 @@ fn tools(path: &Path, definitions: &[Definition], imports: &Imports, counted: &H
         let name = name(definition, imports);
         if !definition.is_complete {
             if !name.is_some_and(|name| counted.contains(name)) {
-                tools.uncounted.push((definition.line, "a tool's class, whose description asf cannot find".to_owned()));
+                tools
+                    .uncounted
+                    .push((definition.line, "it looks like a tool, but asf finds no description".to_owned()));
             }
             continue;
         }
