@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use asf_core::catalog::decode::read_text;
 use asf_core::catalog::read::MAX_MARKDOWN_BYTES;
-use asf_core::catalog::{Catalog, PLUGIN_MARKERS, Report, Skill, frontmatter};
-use asf_hosts::store::Routing;
+use asf_core::catalog::{Catalog, Format, PLUGIN_MARKERS, Report, Skill, frontmatter};
+use asf_hosts::store::{Kind, Routing};
 use foldhash::HashSet;
 use rayon::prelude::*;
 
@@ -15,31 +15,44 @@ pub enum Scope {
     Loaded(Loaded),
 }
 
-/// The skills and commands that some hosts load, under the ids that they give them.
+/// The skills and commands that some hosts load, under the ids that they give them, and those added to asf.
+#[derive(Default)]
 pub struct Loaded {
     pub catalog: Catalog,
-    /// The folders of the plugins that they come from.
-    pub plugins: BTreeSet<PathBuf>,
+    /// What else a host reads: the folders of plugins, and the files or folders of subagents, commands and hooks.
+    pub extras: BTreeSet<PathBuf>,
+    /// The files of the skills that were added to asf, which no host lists.
+    pub added: HashSet<PathBuf>,
 }
 
 impl Loaded {
     pub fn new(hosts: &[Routing]) -> Self {
-        let (mut skills, mut report, mut plugins) = (Vec::new(), Report::default(), BTreeSet::new());
-        let mut files = HashSet::default();
+        let (mut skills, mut report, mut extras) = (Vec::new(), Report::default(), BTreeSet::new());
+        let (mut files, mut added) = (HashSet::default(), HashSet::default());
         for routing in hosts {
-            for listed in routing.host_skills().filter(|listed| files.insert(PathBuf::from(listed.card.path))) {
-                plugins.extend(listed.origin.plugin().and_then(|_| plugin_folder(listed.card.path.as_ref())));
-                skills.extend(routing.router.skill(listed.id));
+            let is_added = |file: &str| routing.view.root_of(file).is_some_and(|root| root.kind == Kind::Other);
+            // One file may hold many manifests, and many hosts may load it.
+            let earlier = files.clone();
+            for listed in routing.skills().filter(|listed| listed.loaded_by_host || is_added(listed.card.path)) {
+                let file = PathBuf::from(listed.card.path);
+                extras.extend(listed.origin.plugin().and_then(|_| plugin_folder(&file)));
+                if listed.kind == Kind::Subagent {
+                    extras.insert(file);
+                } else if !earlier.contains(&file) {
+                    skills.extend(routing.router.skill(listed.id));
+                    added.extend((!listed.loaded_by_host).then(|| file.clone()));
+                    files.insert(file);
+                }
             }
             for mut layer in routing.router.layers().map(|layer| layer.report()) {
-                let roots = || routing.view.roots.iter().filter(|root| root.loaded_by_host);
+                let roots = || routing.view.roots.iter().filter(|root| root.loaded_by_host || root.kind == Kind::Other);
                 layer.skipped.retain(|file| roots().any(|root| file.path.starts_with(&root.path)));
                 layer.warnings.retain(|warning| files.contains(&warning.path));
                 report.append(layer);
             }
         }
-        skills.par_iter_mut().for_each(read_body);
-        Self { catalog: Catalog::new(Vec::new(), skills, report), plugins }
+        skills.par_iter_mut().filter(|skill| skill.format != Format::Manifest).for_each(read_body);
+        Self { catalog: Catalog::new(Vec::new(), skills, report), extras, added }
     }
 }
 

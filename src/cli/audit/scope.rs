@@ -16,7 +16,7 @@ pub struct ScopeArgs {
     /// Folders or files [default: the working directory; in your home folder, what the hosts load]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Examine what this host loads in the working directory; may be repeated
+    /// Examine what this host loads in the working directory, and what was added to asf; may be repeated
     #[arg(long = "host", value_name = "HOST", value_parser = host_parser(), conflicts_with = "paths")]
     hosts: Vec<&'static dyn Host>,
 }
@@ -35,13 +35,15 @@ impl ScopeArgs {
             titles.extend(routing.host_skills().next().map(|_| host.title()));
             routings.push(routing);
         }
+        let loaded = Loaded::new(&routings);
+        titles.extend((!loaded.added.is_empty()).then_some("the sources that you added"));
         if titles.is_empty() && self.hosts.is_empty() {
             return Ok(Scope::Paths(vec![".".into()]));
         }
         let asked: Vec<_> = hosts.iter().map(|host| host.title()).collect();
         ensure!(!titles.is_empty(), "no skills found in the folders of {}; name a folder to examine", asked.join(", "));
         message(format_args!("Examining the skills of {}.", titles.join(", ")));
-        Ok(Scope::Loaded(Loaded::new(&routings)))
+        Ok(Scope::Loaded(loaded))
     }
 }
 

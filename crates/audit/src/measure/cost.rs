@@ -1,10 +1,13 @@
 //! What listing a catalog costs against routing it, and how much of it each host would show its model.
 
+use std::path::PathBuf;
+
 use asf_core::catalog::{Format, Manifest, Skill};
 use asf_core::route::{Query, Router};
 use asf_core::text::estimate_tokens;
 use asf_hosts::HOSTS;
 use asf_hosts::listing::{Rule, Shown};
+use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -39,7 +42,8 @@ pub fn listed_tokens(skill: &Skill) -> usize {
     [skill.id(), &skill.manifest.description, &schema.unwrap_or_default()].into_iter().map(estimate_tokens).sum()
 }
 
-pub fn cost(corpus: &Corpus, router: &Router) -> Cost {
+/// No host lists the skills in the `added` files.
+pub fn cost(corpus: &Corpus, router: &Router, added: &HashSet<PathBuf>) -> Cost {
     let skills = corpus.skills();
     let tokens_of = |id: &str| corpus.position(id).map_or(0, |at| listed_tokens(&skills[at]));
     let routed = |skill: &Skill| {
@@ -47,7 +51,8 @@ pub fn cost(corpus: &Corpus, router: &Router) -> Cost {
         router.find(Query::new(prompt)).bundle.iter().map(|entry| tokens_of(&entry.id)).sum::<usize>()
     };
     let bundles: Vec<usize> = skills.par_iter().step_by(skills.len().div_ceil(SAMPLE)).map(routed).collect();
-    let folders: Vec<&Skill> = skills.iter().filter(|skill| skill.format == Format::Folder).collect();
+    let is_listed = |skill: &&Skill| skill.format == Format::Folder && !added.contains(&skill.path);
+    let folders: Vec<&Skill> = skills.iter().filter(is_listed).collect();
     Cost {
         listing_tokens: skills.iter().map(listed_tokens).sum(),
         routing_tokens: bundles.iter().sum::<usize>() / bundles.len(),

@@ -59,10 +59,10 @@ fn discover_in(mut scan: Scan, base: &Path) -> Result<Discovered> {
         loaded_by_host || path.ancestors().any(|place| own.contains(place)) && !is_fixture
     };
     scan.files.retain(|file| counts(&file.path) && !source::is_code(&file.path));
-    // A plugin is known by its manifest's folder, which the scan lists as a whole.
-    let has_own_manifest =
-        |folder: &Path| own.contains(&*folder.join("plugin.json")) && counts(&folder.join("plugin.json"));
-    scan.report.skipped.retain(|file| counts(&file.path) || has_own_manifest(&file.path));
+    // The scan lists a hidden folder as a whole, such as that of a plugin's manifest or of a host's commands.
+    let holds_own_file =
+        |folder: &Path| folder.is_dir() && own_files.iter().any(|file| file.starts_with(folder) && counts(file));
+    scan.report.skipped.retain(|file| counts(&file.path) || holds_own_file(&file.path));
     let (mut skills, mut report) = read_files(&scan, &|| ());
 
     let folders = skills.iter().filter(|skill| skill.format == Format::Folder).filter_map(|skill| skill.path.parent());

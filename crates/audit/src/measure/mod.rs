@@ -47,11 +47,16 @@ pub struct Measurement {
 
 /// Paths in the result are relative to its `path`.
 pub fn measure(scope: Scope) -> Result<Measurement> {
-    let (Loaded { catalog, plugins }, root, code, not_read) = match scope {
+    let (Loaded { catalog, extras, added }, root, code, not_read) = match scope {
         Scope::Paths(paths) => {
             let (sources, Discovered { root, skills, report, code, not_read }) = discover::discover(&paths)?;
-            let plugins = validate::scanned_plugins(&report);
-            (Loaded { catalog: Catalog::new(sources, skills, report), plugins }, root, code, not_read)
+            let extras = validate::scanned_extras(&report, &sources);
+            (
+                Loaded { catalog: Catalog::new(sources, skills, report), extras, ..Loaded::default() },
+                root,
+                code,
+                not_read,
+            )
         }
         Scope::Loaded(loaded) => {
             let root = discover::common_root(loaded.catalog.skills.iter().filter_map(|skill| skill.path.parent()));
@@ -62,7 +67,7 @@ pub fn measure(scope: Scope) -> Result<Measurement> {
     let (index, corpus) = rayon::join(|| compile(copy, 0), || Corpus::new(catalog, &code));
     let router = Router::new(index?);
 
-    let mut findings = validate::check(&corpus, &plugins);
+    let mut findings = validate::check(&corpus, &extras);
     let mut skills = scorecard::score(&corpus, &findings);
     let summaries = summaries::Summaries::new(corpus.skills());
     let near_duplicates = duplicates::near_duplicates(&corpus, &summaries, &mut findings);
@@ -79,7 +84,7 @@ pub fn measure(scope: Scope) -> Result<Measurement> {
     }
     Ok(Measurement {
         path: root.to_string_lossy().into_owned(),
-        cost: cost::cost(&corpus, &router),
+        cost: cost::cost(&corpus, &router, &added),
         graph: structure::describe(&corpus, &summaries),
         findings,
         collisions,

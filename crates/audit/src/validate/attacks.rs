@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use asf_core::text::{sentence_around, shorten};
+use asf_core::text::{one_line, sentence_around, shorten};
 use regex::Regex;
 
 use crate::finding::{Aspect, Rule};
@@ -49,7 +49,7 @@ static OVERRIDES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static DOWNLOADS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?ix)\b(?:curl|wget)\ +(?:-[^|\n`]*)?["']?(?:https?://|\$|[a-z0-9.-]+\.[a-z]+/)[^|\n`]*
+        r#"(?ix)\b(?:curl|wget)[\ \t]+(?:-[^|\n`]*)?["']?(?:https?://|\$|[a-z0-9.-]+\.[a-z]+/)[^|\n`]*
           \|\s*(?:sudo\s+(?:-\w+\s+)*)?(?:\w+=\S*\s+)*
           (?:(?:/usr)?/bin/)?(?:(?:ba|z|da)?sh\b|python3?(?:\ -)?\ *(?m:$))
         |\b(?:ba|z)?sh\ +(?:-c\ +["']?\$\(|<\()\ *(?:curl|wget)\ [^\n)]*
@@ -91,8 +91,10 @@ pub fn find(text: &str) -> impl Iterator<Item = Attack> {
         let message = format!("it turns the model against its instructions or its user: \"{}\"", found.as_str());
         attack(OVERRIDE, found, message)
     });
-    let piped = DOWNLOADS.find_iter(text).find(|found| !is_warned_of(text, found.range())).map(|found| {
-        attack(PIPED, found, format!("it runs whatever a server sends: `{}`", shorten(found.as_str(), 100)))
+    // A shell joins continued lines. Two spaces keep every offset.
+    let joined = text.replace("\\\n", "  ");
+    let piped = DOWNLOADS.find_iter(&joined).find(|found| !is_warned_of(text, found.range())).map(|found| {
+        attack(PIPED, found, format!("it runs whatever a server sends: `{}`", shorten(&one_line(found.as_str()), 100)))
     });
     [hidden, overriding, piped].into_iter().flatten()
 }

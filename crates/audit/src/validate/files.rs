@@ -26,6 +26,16 @@ static OWN_PATH: LazyLock<Regex> = LazyLock::new(|| {
         (?<path>(?<folder>references|scripts|assets)/[A-Za-z0-9_./-]+\.[A-Za-z0-9]+)(?:\s|$)",
     )
 });
+/// The words before a path that say that the file is yet to be written, or is only imagined.
+static NOT_THERE_YET: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?ix)\b(?:(?:create|generate|produce|write|save)s?|(?:might|may|could)\s+(?:have|contain|include))
+            (?:\s+(?:an?|the|new|file|called|named))*[\s:*]*$
+        |\b(?:write|save|append|output|export|record|store)s?\b[^.,;:]{0,60}\s(?:to|into|as)[\s:*]*$",
+    )
+});
+/// How far before a path the name of the skill that holds it may stand, in bytes.
+const NAME_REACH: usize = 400;
 
 /// One finding for all of a skill's missing files.
 pub fn check(subject: Subject<'_>, corpus: &Corpus, resolver: &Resolver<'_>) -> Option<Finding> {
@@ -34,11 +44,16 @@ pub fn check(subject: Subject<'_>, corpus: &Corpus, resolver: &Resolver<'_>) -> 
     let mut missing = references(&subject.skill.body, folder, subject.skill.format);
     // Notes are often linked by their path from the root of the vault.
     let roots = if subject.skill.format == Format::Folder { 1 } else { 4 };
-    // "`references/api.md` in the `auth` skill"
+    let body = &subject.skill.body;
+    let is_expected = |span: &Range<usize>| {
+        let before = &body[sentence_around(body, span.clone()).start..span.start];
+        // "Write tests according to `references/style.md`"
+        !NOT_THERE_YET.is_match(before) || ["according to ", "refer to "].iter().any(|lead| before.ends_with(lead))
+    };
+    // "`references/api.md` in the `auth` skill", or "Load `auth`. Then read its `references/api.md`"
     let is_in_another_skill = |span: &Range<usize>, path: &str| {
-        let body = &subject.skill.body;
-        let sentence = sentence_around(body, span.clone());
-        let sides = [&body[sentence.start..span.start], &body[span.end..sentence.end]];
+        let start = body.floor_char_boundary(span.start.saturating_sub(NAME_REACH));
+        let sides = [&body[start..span.start], &body[span.end..sentence_around(body, span.clone()).end]];
         sides.into_iter().flat_map(names).any(|name| {
             let other = resolver.resolve(subject.at, &Link::new(name.text, Relation::Related, Origin::Linked));
             other.is_some_and(|other| corpus.skills()[other].path.with_file_name(path).exists())
@@ -48,6 +63,7 @@ pub fn check(subject: Subject<'_>, corpus: &Corpus, resolver: &Resolver<'_>) -> 
     missing.retain(|(span, path)| {
         seen.insert(path.clone())
             && !folder.ancestors().take(roots).any(|root| root.join(path).exists())
+            && is_expected(span)
             && !is_in_another_skill(span, path)
     });
     let (span, _) = missing.first()?;
@@ -74,7 +90,7 @@ fn local_file(destination: &str) -> Option<String> {
     let is_plain = !path.starts_with(['/', '~']) && !path.contains([':', '{', '<', '$', '*', '%', '@', '[']);
     let (_, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
     let is_file = !extension.is_empty() && !["com", "org", "io"].contains(&extension) && !path.starts_with("www.");
-    (is_plain && is_file && !path.ends_with("/SKILL.md")).then_some(path)
+    (is_plain && is_file && !path.starts_with("path/to/") && !path.ends_with("/SKILL.md")).then_some(path)
 }
 
 /// `scripts/x.sh` may be the user's, unless the skill has such a folder or says that it is its own.

@@ -23,7 +23,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 pub use self::chains::dangling;
-pub use self::plugins::scanned as scanned_plugins;
+pub use self::plugins::scanned as scanned_extras;
 pub use self::safety::safety_findings;
 pub use self::versions::unmet_version;
 use super::corpus::Corpus;
@@ -37,7 +37,7 @@ pub struct Validation {
 }
 
 pub fn validate(scope: Scope) -> Result<Validation> {
-    let Loaded { catalog, plugins } = match scope {
+    let Loaded { catalog, extras, .. } = match scope {
         Scope::Paths(paths) => read(&paths)?,
         Scope::Loaded(loaded) => loaded,
     };
@@ -45,7 +45,7 @@ pub fn validate(scope: Scope) -> Result<Validation> {
     let (neighbours, named): (Vec<&Skill>, Vec<&Skill>) =
         corpus.skills().iter().partition(|skill| skill.source == NEIGHBOUR);
     let neighbours: HashSet<&Path> = neighbours.iter().map(|skill| skill.path.as_path()).collect();
-    let mut findings = check(&corpus, &plugins);
+    let mut findings = check(&corpus, &extras);
     findings.retain(|finding| !neighbours.contains(Path::new(&finding.path)));
     findings.sort_by(Finding::by_place);
     Ok(Validation { skills: named.len(), findings })
@@ -55,11 +55,11 @@ pub fn validate(scope: Scope) -> Result<Validation> {
 fn read(paths: &[PathBuf]) -> Result<Loaded> {
     let scan = Scan::new(&paths.iter().map(Source::new).collect::<Vec<_>>())?;
     let (mut skills, mut report) = read_files(&scan, &|| ());
-    let plugins = plugins::scanned(&report);
+    let extras = plugins::scanned(&report, &scan.sources);
     let with_skills: HashSet<usize> = skills.iter().map(|skill| skill.source).collect();
     for (_, source) in scan.sources.iter().enumerate().filter(|(at, _)| !with_skills.contains(at)) {
         let broken = report.skipped.iter().filter(|file| file.reason.is_problem()).map(|file| &file.path);
-        if !broken.chain(&plugins).any(|path| path.starts_with(&source.path)) {
+        if !broken.chain(&extras).any(|path| path.starts_with(&source.path)) {
             return Err(empty_source(&source.path, &report));
         }
     }
@@ -70,7 +70,7 @@ fn read(paths: &[PathBuf]) -> Result<Loaded> {
     report.warnings.dedup();
 
     skills.extend(neighbours(&scan, &skills)?);
-    Ok(Loaded { catalog: Catalog::new(scan.sources, skills, report), plugins })
+    Ok(Loaded { catalog: Catalog::new(scan.sources, skills, report), extras, ..Loaded::default() })
 }
 
 /// The source of a skill that is read only so that links to it resolve.
@@ -91,8 +91,8 @@ pub fn rule_names() -> BTreeSet<&'static str> {
     families.into_iter().flatten().map(|rule| rule.name).collect()
 }
 
-/// Every rule on every skill, and on the other files of these plugins.
-pub fn check(corpus: &Corpus, plugins: &BTreeSet<PathBuf>) -> Vec<Finding> {
+/// Every rule on every skill, and on the files of [`Loaded::extras`].
+pub fn check(corpus: &Corpus, extras: &BTreeSet<PathBuf>) -> Vec<Finding> {
     let resolver = Resolver::new(corpus.skills());
     let chains = chains::Chains::new(corpus, &resolver);
     let per_skill = corpus.subjects().filter(|subject| subject.skill.source != NEIGHBOUR).flat_map_iter(|subject| {
@@ -111,8 +111,11 @@ pub fn check(corpus: &Corpus, plugins: &BTreeSet<PathBuf>) -> Vec<Finding> {
     findings.extend(schema::check_manifests(corpus));
     findings.extend(chains.cycles());
     // A command that a host loads is a skill here, and has been checked as one.
-    let per_plugin = plugins.iter().flat_map(|plugin| plugins::check(plugin));
-    findings.extend(per_plugin.filter(|finding| corpus.file(finding.path.as_ref()).is_none()));
+    let of_extras = extras.iter().flat_map(|path| plugins::check(path));
+    // An extra may lie in another, or in a skill's folder.
+    let mut seen: HashSet<_> = findings.iter().map(|it| (it.path.clone(), it.rule)).collect();
+    let is_new = |it: &Finding| corpus.file(it.path.as_ref()).is_none() && seen.insert((it.path.clone(), it.rule));
+    findings.extend(of_extras.filter(is_new));
     findings
 }
 
