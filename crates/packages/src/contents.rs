@@ -1,5 +1,6 @@
 //! Lists, hashes and copies the files of a skill.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -46,6 +47,16 @@ pub fn hash(path: &Path) -> anyhow::Result<String> {
         listing += &format!("{}  {name}\n", sha256(&with_lf(bytes)));
     }
     Ok(format!("sha256:{}", sha256(listing.as_bytes())))
+}
+
+/// The paths from `path` of the files below it that their owner may run.
+pub fn executables(path: &Path) -> BTreeSet<String> {
+    #[cfg(unix)]
+    let may_run = |metadata: fs::Metadata| std::os::unix::fs::MetadataExt::mode(&metadata) & 0o100 != 0;
+    #[cfg(not(unix))]
+    let may_run = |_| false;
+    let files = files(path).into_iter().flatten();
+    files.filter(|(_, file)| file.metadata().is_ok_and(may_run)).map(|(name, _)| name).collect()
 }
 
 /// Copies the files at `from` to `to`.

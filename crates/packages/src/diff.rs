@@ -1,8 +1,9 @@
 //! How the skills of each source differ from those that it gave before.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use asf_core::catalog::Skill;
+use asf_core::catalog::resolve::is_qualified_as;
 use asf_hosts::store::config::{Draft, Location, LockedSkill, Package};
 
 use crate::library::Library;
@@ -73,22 +74,28 @@ impl Comparison<'_> {
     }
 
     fn skills(&mut self, old: &[LockedSkill], new: &[(usize, LockedSkill)]) -> Vec<Change> {
-        let old_contents: HashSet<(&String, &String)> = old.iter().map(|skill| (&skill.id, &skill.hash)).collect();
-        let old_by_id: BTreeMap<&String, &LockedSkill> = old.iter().map(|skill| (&skill.id, skill)).collect();
-        let new_ids: HashSet<&String> = new.iter().map(|(_, skill)| &skill.id).collect();
+        // Two skills may have one id, so the path decides first. A skill whose path is gone may have moved.
+        let mut in_place: HashMap<_, _> = old.iter().map(|skill| ((&skill.id, &skill.path), skill)).collect();
+        let earlier: Vec<_> = new.iter().map(|(_, skill)| in_place.remove(&(&skill.id, &skill.path))).collect();
+        let mut gone: Vec<&LockedSkill> = in_place.into_values().collect();
+        gone.sort();
         let mut changes = Vec::new();
-        for (at, skill) in new.iter().filter(|(_, skill)| !old_contents.contains(&(&skill.id, &skill.hash))) {
+        for ((at, skill), earlier) in new.iter().zip(earlier) {
+            let earlier = earlier.or_else(|| Some(gone.remove(gone.iter().position(|old| old.id == skill.id)?)));
+            if earlier.is_some_and(|old| old.hash == skill.hash) {
+                continue;
+            }
             self.diff.incoming.insert(*at);
-            changes.push(match old_by_id.get(&skill.id) {
+            changes.push(match earlier {
                 Some(old) => {
                     let (old_version, version) = (old.version.clone(), skill.version.clone());
-                    self.with_dependents(&skill.id, ChangeKind::Changed { old_version, version })
+                    self.with_dependents(&skill.id, Some(*at), ChangeKind::Changed { old_version, version })
                 }
                 None => self.added(*at),
             });
         }
-        for skill in old_by_id.values().filter(|skill| !new_ids.contains(&skill.id)) {
-            changes.push(self.with_dependents(&skill.id, ChangeKind::Removed { version: skill.version.clone() }));
+        for skill in gone {
+            changes.push(self.with_dependents(&skill.id, None, ChangeKind::Removed { version: skill.version.clone() }));
         }
         changes
     }
@@ -103,8 +110,8 @@ impl Comparison<'_> {
         Change { id: manifest.id.clone(), kind, dependents: Vec::new() }
     }
 
-    fn with_dependents(&self, id: &str, kind: ChangeKind) -> Change {
-        Change { id: id.to_owned(), kind, dependents: self.dependents.of(id) }
+    fn with_dependents(&self, id: &str, at: Option<usize>, kind: ChangeKind) -> Change {
+        Change { id: id.to_owned(), kind, dependents: self.dependents.of(id, at) }
     }
 }
 
@@ -119,6 +126,8 @@ fn earlier_local_skills(location: &Location, draft: &Draft) -> Vec<LockedSkill> 
     let entry = config.sources.iter().find(|entry| entry.location == *location);
     let (Some(entry), Location::Path(written)) = (entry, location) else { return Vec::new() };
     let Ok(library) = Library::read(&config.resolve(written)) else { return Vec::new() };
-    let is_taken = |skill: &&Skill| entry.skills.is_empty() || entry.skills.iter().any(|id| id == skill.id());
+    let is_taken = |skill: &&Skill| {
+        entry.skills.is_empty() || entry.skills.iter().any(|id| id == skill.id() || is_qualified_as(skill, id))
+    };
     library.skills.iter().filter(is_taken).map(|skill| library.describe(skill, String::new())).collect()
 }

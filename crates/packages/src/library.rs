@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use asf_core::catalog::read::read_files;
+use asf_core::catalog::resolve::qualified_names;
 use asf_core::catalog::{Format, Scan, Skill, Source};
 use asf_hosts::store::config::{Location, LockedSkill};
 
@@ -38,6 +39,12 @@ impl Library {
         let detail = self.unreadable.first().map_or(expected, String::as_str);
         ensure!(!self.skills.is_empty(), "{source} has no skills: {detail}");
         Ok(())
+    }
+
+    /// One of its skills, as a config lists it.
+    pub fn name(&self, skill: &Skill) -> String {
+        let has_namesake = self.skills.iter().any(|other| other.id() == skill.id() && other.path != skill.path);
+        has_namesake.then(|| qualified_names(skill).next()).flatten().unwrap_or_else(|| skill.id().to_owned())
     }
 
     /// One of its skills, as a lockfile lists it.

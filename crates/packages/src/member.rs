@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use anyhow::bail;
 use asf_audit::{Finding, safety_findings};
 use asf_hosts::store::config::{ConfigFile, Draft, Location, LockedSkill, Package, Remote, SourceEntry};
 
@@ -57,11 +58,15 @@ impl Member {
             Fetch::Latest(remotes) => package.remote == *remote && !remotes.contains(remote),
         });
         match &member.pinned {
-            Some(package) if package.pins(entry) && store::state(dir, package) == State::Intact => {
+            Some(package) if holds(package, entry) && store::state(dir, package) == State::Intact => {
                 member.library = Some(Library::read(&package.folder(dir))?);
             }
-            _ if matches!(fetch, Fetch::Nothing) => {}
-            _ => member.fetch(dir, config)?,
+            _ if !matches!(fetch, Fetch::Nothing) => member.fetch(dir, config)?,
+            // Without its files, the lockfile could not follow the edit.
+            Some(package) if !package.pins(entry) && config.sources.iter().any(|old| package.pins(old)) => {
+                bail!("the files of {remote} are missing or changed; run `asf sync` first")
+            }
+            _ => {}
         }
         Ok(member)
     }
@@ -130,4 +135,10 @@ impl Member {
         (self.library, self.checkout) = (Some(library), Some(checkout));
         Ok(())
     }
+}
+
+/// Whether `package` was pinned for `entry`, or for more of the same source's skills.
+fn holds(package: &Package, entry: &SourceEntry) -> bool {
+    let asks_for_fewer = !entry.skills.is_empty() && entry.skills.iter().all(|name| package.requested.contains(name));
+    package.pins(entry) || asks_for_fewer && entry.location.remote() == Some(&package.remote)
 }

@@ -24,7 +24,7 @@ pub struct Plan {
     pub findings: Vec<Finding>,
     /// Prerequisites that are missing, or in the wrong version for a skill that nobody asked for by name.
     pub broken: Vec<String>,
-    /// Files that are left out, and prerequisites that a teammate may lack.
+    /// Files that are left out, skills that cannot go, and prerequisites that a teammate may lack.
     pub notes: Vec<String>,
     /// Unmet version ranges of requested skills. A plan that has any cannot be applied.
     conflicts: Vec<String>,
@@ -41,11 +41,11 @@ impl Plan {
         installed.retain(|skill| !own_folders.iter().any(|folder| skill.path.starts_with(folder)));
         let members = config.sources.iter().map(|entry| Member::open(dir, &draft, entry, fetch));
         let mut members = members.collect::<anyhow::Result<Vec<_>>>()?;
-        let mut selection = select(&members, &installed)?;
+        let mut selection = select(&draft, &members, &installed)?;
         // What a source was not asked for is not on disk, so a prerequisite may take another fetch to find.
         if !matches!(fetch, Fetch::Nothing) && !selection.is_self_contained() {
             members.iter_mut().try_for_each(|member| member.complete(dir, &config))?;
-            selection = select(&members, &installed)?;
+            selection = select(&draft, &members, &installed)?;
         }
         list_local_prerequisites(&mut draft, &members, &selection)?;
 
@@ -59,6 +59,16 @@ impl Plan {
             let paths: BTreeSet<&Path> = skills.map(|(_, skill)| location(skill)).collect();
             findings.extend(member.safety_findings(&paths));
             notes.extend(member.left_out(&paths));
+            for (at, skill) in selection.taken_from(source) {
+                if let Some(dependent) = selection.taken[&at].filter(|_| was_listed(&draft, &member.entry, skill.id()))
+                {
+                    notes.push(format!(
+                        "`{}` stays, since `{}` needs it",
+                        skill.id(),
+                        selection.skills[dependent].id()
+                    ));
+                }
+            }
         }
         let (broken, conflicts) = (Vec::new(), Vec::new());
         let mut plan =
@@ -131,12 +141,23 @@ impl Plan {
     }
 }
 
-fn select(members: &[Member], installed: &[Skill]) -> anyhow::Result<Selection> {
+fn select(draft: &Draft, members: &[Member], installed: &[Skill]) -> anyhow::Result<Selection> {
     let offers: Vec<_> = members
         .iter()
         .map(|member| member.library.as_ref().map(|library| (&member.entry, &library.skills[..])))
         .collect();
-    Selection::new(&offers, installed)
+    let flag = if draft.is_project() { " --project" } else { "" };
+    Selection::new(&offers, installed, |entry, name| {
+        let remove = format!("asf remove {} --skill {name}{flag}", entry.location);
+        let remedy = format!("\nIf it was renamed or deleted, run `{remove}`, run this again, and add any new name.");
+        was_listed(draft, entry, name).then_some(remedy)
+    })
+}
+
+/// Whether the draft's file asked this source for the skill before it was edited.
+fn was_listed(draft: &Draft, entry: &SourceEntry, name: &str) -> bool {
+    let mut sources = draft.original().sources.iter();
+    sources.any(|old| old.location == entry.location && old.skills.iter().any(|listed| listed == name))
 }
 
 /// Where the skills lie that came through the draft's file before it was edited.
@@ -151,9 +172,12 @@ fn own_folders(dir: &Path, draft: &Draft) -> Vec<PathBuf> {
 /// A local source has no lockfile, so the config itself lists the prerequisites that are taken from it.
 fn list_local_prerequisites(draft: &mut Draft, members: &[Member], selection: &Selection) -> anyhow::Result<()> {
     for (source, Member { entry, library, .. }) in members.iter().enumerate() {
-        if entry.location.remote().is_none() && !entry.skills.is_empty() && library.is_some() {
-            let ids: BTreeSet<&str> = selection.taken_from(source).map(|(_, skill)| skill.id()).collect();
-            let skills = ids.into_iter().map(str::to_owned).collect();
+        if entry.location.remote().is_none()
+            && !entry.skills.is_empty()
+            && let Some(library) = library
+        {
+            let names: BTreeSet<String> = selection.taken_from(source).map(|(_, skill)| library.name(skill)).collect();
+            let skills = names.into_iter().collect();
             draft.set_source(Some(entry), &SourceEntry { skills, ..entry.clone() })?;
         }
     }

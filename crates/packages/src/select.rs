@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use anyhow::bail;
-use asf_core::catalog::resolve::Resolver;
+use asf_core::catalog::resolve::{Resolver, is_qualified_as, qualified_names};
 use asf_core::catalog::{Link, Origin, Relation, Skill};
 use asf_core::text::name_key;
 use asf_hosts::store::config::SourceEntry;
@@ -31,17 +31,22 @@ pub struct Need {
 
 /// Who depends on whom. It goes by name, so that it also knows who depends on a skill that is gone.
 pub struct Dependents<'a> {
-    direct: HashMap<String, Vec<&'a str>>,
+    skills: &'a [Skill],
+    direct: HashMap<String, Vec<&'a Need>>,
 }
 
 impl Selection {
     /// `offers` holds each entry with all its skills, or nothing if they are not at hand. A prerequisite that none
-    /// offers may be among `elsewhere`.
-    pub fn new(offers: &[Option<(&SourceEntry, &[Skill])>], elsewhere: &[Skill]) -> anyhow::Result<Self> {
+    /// offers may be among `elsewhere`. `remedy` ends the error for a name that its source lacks.
+    pub fn new(
+        offers: &[Option<(&SourceEntry, &[Skill])>],
+        elsewhere: &[Skill],
+        remedy: impl Fn(&SourceEntry, &str) -> Option<String>,
+    ) -> anyhow::Result<Self> {
         let (mut skills, mut taken) = (Vec::new(), BTreeMap::new());
         for (source, offer) in offers.iter().enumerate() {
             let Some((entry, offered)) = offer else { continue };
-            taken.extend(requested(entry, offered)?.into_iter().map(|at| (skills.len() + at, None)));
+            taken.extend(requested(entry, offered, &remedy)?.into_iter().map(|at| (skills.len() + at, None)));
             skills.extend(offered.iter().map(|skill| Skill { source, ..skill.clone() }));
         }
         let offered = skills.len();
@@ -81,29 +86,36 @@ impl Selection {
         self.skills[at].source == ELSEWHERE
     }
 
-    /// Whether the sources themselves offer every prerequisite of the skills that are taken.
+    /// Whether the sources themselves offer every prerequisite of the skills that are taken. A namesake from another
+    /// plugin does not count.
     pub fn is_self_contained(&self) -> bool {
         let mut needs = self.needs.iter().filter(|need| !self.is_elsewhere(need.dependent));
-        needs.all(|need| need.provider.is_some_and(|at| !self.is_elsewhere(at)))
+        let is_meant =
+            |skill: &Skill, name: &str| !name.contains(':') || name == skill.id() || is_qualified_as(skill, name);
+        needs.all(|Need { link, provider, .. }| {
+            provider.is_some_and(|at| !self.is_elsewhere(at) && is_meant(&self.skills[at], link.name_and_range().0))
+        })
     }
 
     pub fn dependents(&self) -> Dependents<'_> {
-        let mut direct = HashMap::<String, Vec<&str>>::new();
-        for Need { dependent, link, provider } in &self.needs {
-            let needed = provider.map_or(link.name_and_range().0, |at| self.skills[at].id());
-            direct.entry(name_key(needed)).or_default().push(self.skills[*dependent].id());
+        let mut direct = HashMap::<String, Vec<&Need>>::new();
+        for need in &self.needs {
+            let written = need.link.name_and_range().0.rsplit(':').next().unwrap_or_default();
+            direct.entry(name_key(need.provider.map_or(written, |at| self.skills[at].id()))).or_default().push(need);
         }
-        Dependents { direct }
+        Dependents { skills: &self.skills, direct }
     }
 }
 
 impl Dependents<'_> {
-    /// The skills that depend on this one, directly or not.
-    pub fn of(&self, id: &str) -> Vec<String> {
-        let (mut found, mut queue) = (BTreeSet::new(), vec![id]);
-        while let Some(needed) = queue.pop() {
-            let dependents = self.direct.get(&name_key(needed)).into_iter().flatten().copied();
-            queue.extend(dependents.filter(|&dependent| dependent != id && found.insert(dependent)));
+    /// The skills that depend on this one, directly or not. A skill that is gone has no position.
+    pub fn of(&self, id: &str, position: Option<usize>) -> Vec<String> {
+        let (mut found, mut queue) = (BTreeSet::new(), vec![(id, position)]);
+        while let Some((needed, at)) = queue.pop() {
+            let needs = self.direct.get(&name_key(needed)).into_iter().flatten();
+            let needs = needs.filter(|need| at.is_none() || need.provider == at);
+            let dependents = needs.map(|need| (self.skills[need.dependent].id(), Some(need.dependent)));
+            queue.extend(dependents.filter(|&(dependent, _)| dependent != id && found.insert(dependent)));
         }
         found.into_iter().map(str::to_owned).collect()
     }
@@ -114,16 +126,22 @@ fn prerequisites(skill: &Skill) -> impl Iterator<Item = Link> {
 }
 
 /// The positions among `offered` of the skills that `entry` asks for.
-fn requested(entry: &SourceEntry, offered: &[Skill]) -> anyhow::Result<Vec<usize>> {
+fn requested(
+    entry: &SourceEntry,
+    offered: &[Skill],
+    remedy: impl Fn(&SourceEntry, &str) -> Option<String>,
+) -> anyhow::Result<Vec<usize>> {
     let mut found = Vec::new();
     for name in &entry.skills {
         let (covers, before) = (matcher(name), found.len());
-        found.extend((0..offered.len()).filter(|&at| covers(offered[at].id())));
+        let covers_qualified = |skill| name.contains(':') && qualified_names(skill).any(|it| covers(&it));
+        found.extend((0..offered.len()).filter(|&at| covers(offered[at].id()) || covers_qualified(&offered[at])));
         if found.len() == before {
             found.extend(offered.iter().position(|skill| skill.names().any(&covers)));
         }
         if found.len() == before {
-            bail!("{} has no skill `{name}`{}", entry.location, suggestion(name, offered.iter().map(Skill::id)));
+            let nearest = suggestion(name, offered.iter().map(Skill::id));
+            bail!("{} has no skill `{name}`{nearest}{}", entry.location, remedy(entry, name).unwrap_or_default());
         }
     }
     Ok(if entry.skills.is_empty() { (0..offered.len()).collect() } else { found })

@@ -1,6 +1,6 @@
 //! The packages in asf's folder. Each appears whole, by a rename, or not at all.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -16,6 +16,8 @@ use crate::git::Repository;
 use crate::tree::{LeftOut, export};
 
 const STAGING_PREFIX: &str = ".staging-";
+/// Beside a package's folder, the list of its executable files. Not every system has them, so no hash covers them.
+const EXECUTABLES: &str = "executables.json";
 /// A staging folder of this age is from a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(24 * 3600);
 
@@ -67,6 +69,12 @@ pub fn state(dir: &Path, package: &Package) -> State {
         }
         Err(error) => altered.push(error.to_string()),
     }
+    if altered.is_empty()
+        && let Ok(list) = fs::read(folder.with_file_name(EXECUTABLES))
+        && let Ok(listed) = serde_json::from_slice::<BTreeSet<String>>(&list)
+    {
+        altered.extend(listed.symmetric_difference(&contents::executables(&folder)).cloned());
+    }
     if altered.is_empty() { State::Intact } else { State::Altered(altered) }
 }
 
@@ -98,9 +106,11 @@ pub fn place(dir: &Path, root: &Path, package: &Package) -> anyhow::Result<()> {
     for path in hashes(package).into_keys() {
         contents::copy(&contents::join(root, path), &contents::join(&copy, path))?;
     }
+    let executables = serde_json::to_vec(&contents::executables(&copy))?;
     // An altered copy goes with the staging folder.
     _ = fs::rename(&folder, staging.path().join("old"));
     fs::create_dir_all(folder.parent().unwrap_or(dir))
+        .and_then(|()| fs::write(folder.with_file_name(EXECUTABLES), executables))
         .and_then(|()| fs::rename(&copy, &folder))
         .with_context(|| format!("cannot write {}", folder.display()))
 }

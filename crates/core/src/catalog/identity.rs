@@ -81,7 +81,7 @@ fn is_copy(a: &Skill, b: &Skill) -> bool {
 }
 
 /// The tool's server, else the nearest distinctive name in the path of its source, else of its file.
-fn qualifier(skill: &Skill, source: Option<&Source>) -> String {
+pub(super) fn qualifier(skill: &Skill, source: Option<&Source>) -> String {
     if let Some(server) = &skill.manifest.server {
         return server.clone();
     }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::identity::qualifier;
 use super::links::MAX_LINKS;
 use super::skill::{Link, Origin, Relation, Skill};
 use super::stated::Body;
@@ -122,7 +123,7 @@ impl<'a> Resolver<'a> {
             let was_id =
                 skill.id() == spelling || skill.aliases.iter().take(MAX_NAMESAKES).any(|alias| alias == spelling);
             (
-                is_at_path(skill, written),
+                is_at_path(skill, written) || is_qualified_as(skill, written),
                 was_id,
                 at != from,
                 shared_depth(&origin.path, &skill.path),
@@ -135,6 +136,19 @@ impl<'a> Resolver<'a> {
             ref several => several.iter().chain(self.by_id.get(spelling)).copied().max_by_key(closeness),
         }
     }
+}
+
+/// The names that tell a skill from its namesakes: the id that a clash gives it, and `plugin:x` for a skill below
+/// `plugin/skills`.
+pub fn qualified_names(skill: &Skill) -> impl Iterator<Item = String> {
+    let plugin = skill.path.ancestors().find(|folder| folder.ends_with("skills")).and_then(Path::parent);
+    let plugin = plugin.and_then(Path::file_name).map(|name| name.to_string_lossy().into_owned());
+    let name = skill.id().rsplit(':').next().unwrap_or_default();
+    [qualifier(skill, None)].into_iter().chain(plugin).map(move |prefix| format!("{prefix}:{name}"))
+}
+
+pub fn is_qualified_as(skill: &Skill, written: &str) -> bool {
+    written.contains(':') && qualified_names(skill).any(|name| name_key(&name) == name_key(written))
 }
 
 fn is_at_path(skill: &Skill, written: &str) -> bool {

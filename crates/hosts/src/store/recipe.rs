@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::read::read_files;
+use asf_core::catalog::resolve::is_qualified_as;
 use asf_core::catalog::{Catalog, Format, Layout, Scan, Skill, Skip, Source};
 use asf_core::error::Result;
 use asf_core::index::{Index, compile};
@@ -115,7 +116,7 @@ impl Recipe<'_> {
         owners: &mut HashMap<String, PathBuf>,
     ) -> Result<(), (Skip, String)> {
         let left_out = |detail: &str| (Skip::NotASkill, detail.to_owned());
-        if !root.only.is_empty() && !root.only.iter().any(|id| id == skill.id()) {
+        if !root.only.is_empty() && !root.only.iter().any(|id| id == skill.id() || is_qualified_as(skill, id)) {
             return Err(left_out("not among the skills chosen from this source"));
         }
         if root.loaded_by_host && OWN_SKILLS.iter().any(|own| skill.path.starts_with(root.source.path.join(own))) {
