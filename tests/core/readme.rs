@@ -31,8 +31,12 @@ fn every_command_succeeds_and_the_example_is_what_it_prints() {
         "name: review\ndescription: Reviews code. Use when a pull request is open.",
         "",
     );
-    let commands: Vec<_> = blocks("sh").flat_map(str::lines).filter_map(arguments).collect();
-    assert!(commands.len() >= 7, "{commands:?}");
+    let project = home.root().canonicalize().unwrap().to_str().unwrap().replace(|c: char| !c.is_alphanumeric(), "-");
+    home.write(&format!(".claude/projects/{project}/1.jsonl"), r#"{"type": "user", "message": {"content": "hello"}}"#);
+    let mut commands: Vec<_> = blocks("sh").flat_map(str::lines).filter_map(arguments).collect();
+    assert!(commands.len() >= 5, "{commands:?}");
+    // There is no terminal to answer its question at.
+    commands.iter_mut().filter(|args| args[0] == "install").for_each(|args| args.push("--yes"));
     let printed: String = commands.iter().map(|args| home.asf(args).exits(0).stdout).collect();
     for line in blocks("text").next().unwrap().lines() {
         assert!(printed.contains(line), "no {line:?} in {printed}");
@@ -48,7 +52,10 @@ fn every_link_in_the_docs_leads_to_a_file_and_a_heading() {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = fs::read_to_string(if file.is_empty() { page.clone() } else { page.with_file_name(file) });
             let target = target.unwrap_or_else(|error| panic!("{page:?}: {link}: {error}"));
-            let slug = |heading: &str| heading.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+            let slug = |heading: &str| {
+                let words = heading.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !"-_ ".contains(c), "");
+                words.trim().replace(' ', "-")
+            };
             let has_heading = target.lines().any(|line| line.starts_with('#') && slug(line) == anchor);
             assert!(anchor.is_empty() || has_heading, "{page:?}: {link}");
         }

@@ -4,7 +4,8 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use asf_core::{Query, Router, Sensitivity, ToolFormat};
+use asf_core::export::ToolFormat;
+use asf_core::route::{Query, Router, Sensitivity};
 
 const TASKS: [&str; 3] = ["reconcile the ledger for january", "`bookkeeper` and auth", "sign in, then send money"];
 
@@ -21,7 +22,7 @@ libfuzzer_sys::fuzz_target!(init: excuse_fst(), |bytes: &[u8]| {
 });
 
 /// The fst crate documents that damaged bytes may make it panic. The checksum guards against that, and the
-/// hook catches it.
+/// hook exits quietly.
 fn excuse_fst() {
     let abort = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
