@@ -13,6 +13,7 @@ fn with_odd_skills(skills: &str) -> Builder {
     }
     home.skill(&format!("{skills}/folder"), "other name");
     home.0.skill(&format!("{skills}/nameless"), &format!("description: {MARK}nameless"), "Steps.");
+    home.0.skill(&format!("{skills}/broken"), &format!("name: broken\ndescription: {MARK}broken use: never"), "Steps.");
     home.0.write(&format!("{skills}/bare/SKILL.md"), "Steps.");
     home.skills(&[".agents/skills/shared", ".claude/skills/claudes", "extra/added", "loose/.agents/skills/above"]);
     home.skills(&["repo/.agents/skills/root", "repo/app/.claude/skills/app"]);
@@ -41,6 +42,7 @@ fn opencode_home() -> (User, Vec<Case>) {
         ("inner", ".config/opencode/skills/plain/inner"),
         ("off-2", ".config/opencode/skills/off-2"),
         ("other name", ".config/opencode/skills/folder"),
+        ("broken", "broken"),
         ("singular", ".opencode/skill/singular"),
         ("claudes", ".claude/skills/claudes"),
     ];
@@ -51,7 +53,6 @@ fn copilot_home() -> (User, Vec<Case>) {
     let home = with_odd_skills(".copilot/skills");
     home.skills(&["repo/.github/skills/own", "repo/.agents/skills/own", ".github/skills/of-home"]);
     home.skill(".copilot/skills/slashed", "a/b");
-    home.0.skill(".copilot/skills/broken", &format!("name: broken\ndescription: {MARK}broken use: never"), "Steps.");
     let plugin = |name: &str, is_on: bool| {
         let folder = format!(".copilot/installed-plugins/_direct/{name}");
         home.skills(&[&format!("{folder}/skills/of-{name}")]);

@@ -75,8 +75,8 @@ fn root(folder: PathBuf) -> SkillRoot {
 
 fn name_skill(root: &SkillRoot, skill: &mut Skill) -> Result<(), &'static str> {
     root.ensure_outermost(&skill.path)?;
-    if skill.lacks_a_key && !strict_frontmatter(&skill.path).is_some_and(|keys| keys.contains_key("description")) {
-        return Err("Pi does not load a skill without a description");
+    if !strict_frontmatter(&skill.path).is_some_and(|keys| keys.contains_key("description")) {
+        return Err("Pi does not load a skill without a description in valid YAML frontmatter");
     }
     set_id(skill, skill.manifest.name.clone());
     Ok(())
