@@ -88,7 +88,7 @@ impl Rig {
         println!("{} --listing {listing}: {} bytes, from {}", self.host, request.len(), plain.len());
         assert!(request.len() * 100 <= plain.len() * (100 - percent));
         assert!(request.split_once(HINT).unwrap().1.contains(DESCRIPTION));
-        assert!(request.contains(&format!("query --host {} --search", self.host)));
+        assert!(request.contains("To search all installed skills"));
         request
     }
 
@@ -111,7 +111,8 @@ fn claude_code() {
 
     let requests = rig.requests("hello", json!([{"tool": "Agent", "input": {"description": "d", "prompt": TASK, "subagent_type": "general-purpose", "run_in_background": false}}]), &[]);
     assert!(!requests[0].contains(HINT));
-    assert!(requests[1].split_once(&format!(r"{TASK}\n\n{HINT}")).unwrap().1.contains(DESCRIPTION));
+    let after_task = requests[1].split_once(&format!(r"{TASK}\n\n")).unwrap().1;
+    assert!(after_task.split_once(HINT).unwrap().1.contains(DESCRIPTION));
 
     assert!(!rig.assert_trims(&plain, "none", 20).contains("a2a-protocol"));
     rig.user.skill(".claude/skills/kiln", "description: Fires\ndepends_on: [arxiv]", "");

@@ -81,7 +81,7 @@ fn claude_code() {
     assert_smaller("claude", &requests("claude", &user, CASUAL, json!([]), &[])[0], &plain, 7);
 
     let search = json!({"tool": "Skill", "input": {"skill": "asf:search", "args": "state machines"}});
-    let sent = requests("claude", &user, "hello", json!(["Hi.", search]), &["--prompt", CASUAL]);
+    let sent = requests("claude", &user, "hello", json!([{"text": "Hi."}, search]), &["--prompt", CASUAL]);
     assert_listing_then_background(&sent[0], &sent[1]);
     assert!(!sent[1].contains("Model complex UI logic") && sent[2].contains("- xstate: Model complex UI logic"));
 }
