@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from harness import Harness, Row
+from harness import ROOT, Harness, Row
+from prepare import DISTRACTORS, unseen_catalog
 
-DISTRACTORS = 300
 TOOL_QUERIES = 300
 
 
@@ -49,6 +49,18 @@ def prompts(harness: Harness) -> Iterator[Batch]:
         yield Batch(catalog, queries)
 
 
+def own_sets(harness: Harness) -> Iterator[Batch]:
+    """The model-written prompts beside this file. No fit uses those of `unseen`."""
+    pool, folder = harness.read(harness.data / "pool.jsonl.gz"), ROOT / "eval"
+    ids = (folder / "office/skills.txt").read_text(encoding="utf-8").split()
+    for name, file, catalog in (
+        ("office", "office/prompts.jsonl", [row for row in pool if row["id"] in ids]),
+        ("unseen", "unseen.jsonl", unseen_catalog(pool)),
+    ):
+        lines = (folder / file).read_text(encoding="utf-8").splitlines()
+        yield Batch(catalog, labelled([json.loads(line) for line in lines], name, name))
+
+
 def small_catalogs(batch: Batch, size: int, count: int) -> Iterator[Batch]:
     """Random parts of a catalog, with a sample of the prompts and all those that want one of its skills."""
     rng = random.Random(size)
@@ -56,34 +68,52 @@ def small_catalogs(batch: Batch, size: int, count: int) -> Iterator[Batch]:
         catalog = rng.sample(batch.catalog, size)
         ids = {row["id"] for row in catalog}
         queries = [query | {"gold": [skill for skill in query["gold"] if skill in ids]} for query in batch.queries]
-        kept = [query | {"kind": "small catalog"} for query in queries if query["gold"] or rng.random() < 0.15]
-        yield Batch(catalog, kept, is_scored=False)
+        kept = [query | {"kind": "small"} for query in queries if query["gold"] or rng.random() < 0.15]
+        yield Batch(catalog, kept)
+
+
+def steps(turn: Row, loaded: list[str], manual: set[str]) -> Iterator[Row]:
+    """A turn's prompt and actions in order. Each has the first loads that come right after it, and extends `loaded`."""
+    is_scored = not (turn.get("machine") or turn["typed"] or re.match(r"/[\w:-]+(\s|$)", turn["prompt"]))
+    loads = turn.get("detail", [])
+    loaded += turn["typed"][:1]
+    wanted = [load["id"] for load in loads if is_scored and load["id"] not in {*loaded, *manual}]
+    step = {"query": turn["prompt"], "kind": "conversation" if is_scored else "unscored", "gold": wanted}
+    step |= {"ok": list(loaded), "is_idle": is_scored and not turn["loaded"] and not turn.get("other")}
+    step |= {"loaded": list(loaded), "loads": []}
+    yield step
+    files = commands = 0
+    for load in [*loads, {"files": len(turn["files"]), "commands": len(turn["commands"])}]:
+        actions = [{"path": path} for path in turn["files"][files : load["files"]]]
+        actions += [{"command": command} for command in turn["commands"][commands : load["commands"]]]
+        for action in actions:
+            step = action | {"query": "", "kind": "action", "loaded": list(loaded), "loads": []}
+            yield step
+        files, commands = load["files"], load["commands"]
+        if "id" in load and load["id"] not in loaded:
+            step["loads"] += [load["id"]] * (load["id"] in wanted)
+            loaded.append(load["id"])
 
 
 def conversations(harness: Harness) -> Iterator[Batch]:
-    """The suite "crowded" of replay.py, one query for each turn that it scores."""
+    """The suite "crowded" of replay.py, with a query for each prompt and each action."""
     for folder in sorted((harness.data / "conversations").iterdir()):
         catalog, rows = harness.read(folder / "catalog.jsonl.gz"), harness.read(folder / "conversations.jsonl.gz")
         repos, ids = {row["repo"] for row in rows}, {row["id"] for row in catalog}
         own = {row["id"] for row in catalog if row["source"].split("@")[0] in repos and ":." in row["source"]}
+        manual = {row["id"] for row in catalog if re.search(r"(?m)^disable-model-invocation:\s*true", row["text"])}
         pool = harness.read(harness.data / "pool.jsonl.gz")[:DISTRACTORS]
         usage: dict[int, Counter[str]] = {row["user"]: Counter() for row in rows}
         queries = []
         for row in rows:
             loaded: list[str] = []
-            reply = ""
+            shared = {"gold": [], "ok": [], "source": folder.name, "conversation": row["id"], "last_reply": ""}
+            shared |= {"stack": harness.stack(folder.name), "usage": dict(usage[row["user"]])}
             for turn in row["turns"]:
-                loads = [load["id"] for load in turn.get("detail", ())]
-                if not (turn.get("machine") or turn["typed"] or re.match(r"/[\w:-]+(\s|$)", turn["prompt"])):
-                    context = {"stack": harness.stack(folder.name), "last_reply": reply, "loaded": list(loaded)}
-                    labels = {"gold": [skill for skill in loads if skill not in loaded], "ok": list(loaded)}
-                    more = {"usage": dict(usage[row["user"]]), "conversation": row["id"], "turn": turn}
-                    queries.append({"query": turn["prompt"]} | context | labels | more)
-                usage[row["user"]].update(turn["typed"][:1] + loads)
-                loaded += turn["typed"][:1] + loads
-                reply = turn["reply"]
-        distractors = [row for row in pool if row["id"] not in ids]
-        yield Batch(catalog + distractors, labelled(queries, "conversation", folder.name), own)
+                queries += [shared | step for step in list(steps(turn, loaded, manual))]
+                usage[row["user"]].update(turn["typed"][:1] + [load["id"] for load in turn.get("detail", ())])
+                shared["last_reply"] = turn["reply"]
+        yield Batch(catalog + [row for row in pool if row["id"] not in ids], queries, own)
 
 
 def shortened(queries: list[Row], catalog: list[Row]) -> list[Row]:
@@ -123,5 +153,7 @@ def authors(harness: Harness) -> Iterator[Batch]:
 
 def for_fitting(harness: Harness) -> list[Batch]:
     casual, real, unrelated = prompts(harness)
-    small = [*small_catalogs(casual, 5, 8), *small_catalogs(casual, 25, 4), *small_catalogs(real, 8, 5)]
-    return [casual, real, unrelated, *small, *conversations(harness), *authors(harness)]
+    office, unseen = own_sets(harness)
+    sizes = [(casual, 5, 8), (casual, 25, 4), (real, 8, 5), (office, 5, 12), (office, 25, 4)]
+    small = [part for batch, size, count in sizes for part in small_catalogs(batch, size, count)]
+    return [casual, real, unrelated, office, unseen, *small, *conversations(harness), *authors(harness)]

@@ -18,18 +18,18 @@ from metrics import Pair, is_fair, percent, summary
 Floats = NDArray[np.float64]
 
 # How much each kind of query counts in all, for the order of candidates and for their confidence.
-RANKING_SHARES = {"real": 2, "casual": 1.5, "author": 7, "shortened": 0.3, "conversation": 3}
+RANKING_SHARES = {"real": 2, "casual": 1.5, "office": 0.7, "author": 23, "shortened": 0.3, "conversation": 3}
 CONFIDENCE_SHARES = {
-    "real": 6, "casual": 2.5, "unrelated": 0.2, "small catalog": 1.2, "conversation": 1.5, "author": 6,
-    "shortened": 0.7, "talk": 0.7, "off-topic": 0.4, "tool": 1.5, "tool talk": 0.2,
+    "real": 10, "casual": 8, "unrelated": 1.5, "small": 1, "office": 1.5, "conversation": 2, "author": 27,
+    "shortened": 0.6, "talk": 1, "off-topic": 0.1, "tool": 1.5, "tool talk": 0.2,
 }  # fmt: skip
 # Only some sets say which other skills would be fair too. In the rest, a candidate that is not the labelled one is
 # weak evidence against suggesting it; and a model loads only a few of the skills that would have been fair.
-UNLABELLED = {"author": 0.15, "shortened": 0.15}
+UNLABELLED = {"author": 0.04, "shortened": 0.04}
 LOAD = 15
-MERELY_FAIR = 0.3
+MERELY_FAIR = 0.2
 RANKED = 10
-# Candidates far behind the leader are never suggested, and would only teach the model that.
+# Candidates below `least_share_to_join` are never suggested, and would only teach the model that.
 LEAST_SHARE = 0.25
 
 

@@ -51,19 +51,17 @@ class Harness:
         self.scorer: Any = importlib.import_module("score")
         self.read: Callable[[Path], list[Row]] = cache(self.scorer.read)
         self.stack = cache(self._stack)
+        self.scratch = tempfile.TemporaryDirectory()
 
     def route(
         self, catalog: list[Row], queries: list[Row], tuning: Row, own: Collection[str] = (), signals: bool = False
     ) -> list[Row]:
         """The answer to each query. The skills in `own` lie in the project's folder."""
-        with tempfile.TemporaryDirectory() as home:
-            project = Path(home, "project")
-            self.scorer.write_catalog([row for row in catalog if row.get("id") not in own], Path(home))
-            self.scorer.write_catalog([row for row in catalog if row.get("id") in own], project)
-            common = {"project_folder": str(project), "signals": signals}
-            lines = (json.dumps({key: query[key] for key in CONTEXT if key in query} | common) for query in queries)
-            env = {"HOME": home, "ASF_TUNING": json.dumps(tuning)}
-            output = subprocess.check_output([self.tuned, home], input="\n".join(lines), env=env, text=True)
+        folder = self._folder(catalog, own)
+        common = {"project_folder": str(folder / "project"), "signals": signals}
+        lines = (json.dumps({key: query[key] for key in CONTEXT if key in query} | common) for query in queries)
+        env = {"HOME": str(folder), "ASF_TUNING": json.dumps(tuning)}
+        output = subprocess.check_output([self.tuned, folder], input="\n".join(lines), env=env, text=True)
         return [json.loads(line) for line in output.split("\n") if line]
 
     def engine(self, tuning: Row) -> Engine:
@@ -75,6 +73,14 @@ class Harness:
             return [{key: [item["id"] for item in answer[key]] for key in lists} for answer in answers]
 
         return route
+
+    def _folder(self, catalog: list[Row], own: Collection[str]) -> Path:
+        """Each catalog is written out once."""
+        folder = Path(self.scratch.name, str(hash(tuple(row.get("text") or json.dumps(row) for row in catalog))))
+        if not folder.exists():
+            self.scorer.write_catalog([row for row in catalog if row.get("id") not in own], folder)
+            self.scorer.write_catalog([row for row in catalog if row.get("id") in own], folder / "project")
+        return folder
 
     def _stack(self, name: str) -> list[str]:
         """What asf finds in the stand-in for a project."""

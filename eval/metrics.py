@@ -8,6 +8,11 @@ from statistics import fmean
 from harness import Row
 
 Pair = tuple[Row, Row]
+PROMPT_KINDS = ("real", "casual", "office", "unseen", "small")
+# As in crates/hosts/src/advisor.rs.
+ASKED_FOR = 0.95
+REMINDED = 0.85
+NEEDED_AFTER_UNHEEDED = [0, 0.65, 0.75, 0.85]
 
 
 def percent(values: Iterable[float]) -> float:
@@ -30,17 +35,38 @@ def of_prompts(pairs: list[Pair]) -> dict[str, float]:
     }
 
 
+def worth_telling(query: Row, answer: Row, told: list[str], last_fitted: set[str]) -> set[str]:
+    """The hook's rules for what a conversation has been told already."""
+    entries, new = answer["bundle"], bundle(answer) - set(told) - set(query["loaded"])
+    if not entries:
+        return new
+    best, needed = entries[0], 0.0
+    if query["kind"] != "action":
+        needed = NEEDED_AFTER_UNHEEDED[: 1 + sum(skill not in query["loaded"] for skill in told)][-1]
+        if query["last_reply"] and best["confidence"] >= REMINDED and told.count(best["id"]) == 1:
+            new |= {best["id"]} - last_fitted - set(query["loaded"])
+    if best["id"] in new and best["confidence"] >= needed:
+        return new
+    return new & {entry["id"] for entry in entries if entry["confidence"] >= ASKED_FOR}
+
+
 def of_conversations(pairs: list[Pair]) -> dict[str, float]:
-    """Prompts only, without actions. Each skill is suggested once in a conversation."""
-    told: dict[str, set[str]] = defaultdict(set)
-    hinted, speaks = [], []
+    """Prompts and actions in order."""
+    told: dict[str, list[str]] = defaultdict(list)
+    last_fitted: dict[str, set[str]] = defaultdict(set)
+    hinted: list[bool] = []
+    idle_turns: list[set[str]] = []
+    in_turn: set[str] = set()
     for query, answer in pairs:
-        new = bundle(answer) - told[query["conversation"]] - set(query["loaded"])
-        told[query["conversation"]] |= new
-        hinted += [skill in new for skill in query["gold"]]
-        if not query["turn"]["loaded"] and not query["turn"].get("other"):
-            speaks.append(bool(new))
-    return {"hinted": percent(hinted), "speaks": percent(speaks)}
+        conversation = query["conversation"]
+        new = worth_telling(query, answer, told[conversation], last_fitted[conversation])
+        if query["kind"] != "action":
+            in_turn, last_fitted[conversation] = set(), bundle(answer)
+            idle_turns += [in_turn] * query["is_idle"]
+        told[conversation] += new
+        in_turn |= new
+        hinted += [skill in in_turn for skill in query["loads"]]
+    return {"hinted": percent(hinted), "speaks": percent(map(bool, idle_turns))}
 
 
 def summary(pairs: list[Pair]) -> dict[str, float]:
@@ -55,9 +81,10 @@ def summary(pairs: list[Pair]) -> dict[str, float]:
             sets[query["source"]].append(value)
         return percent(map(fmean, sets.values()))
 
-    row = {f"{kind} {name}": value for kind in ("real", "casual") for name, value in of_prompts(kinds[kind]).items()}
+    row = {f"{kind} {name}": value for kind in PROMPT_KINDS for name, value in of_prompts(kinds[kind]).items()}
     row["unrelated silent"] = of_prompts(kinds["unrelated"])["silent"]
-    row |= {f"crowded {name}": value for name, value in of_conversations(kinds["conversation"]).items()}
+    steps = [pair for pair in pairs if "conversation" in pair[0]]
+    row |= {f"crowded {name}": value for name, value in of_conversations(steps).items()}
     row["delivered"] = by_set("author", (len(bundle(a) & set(q["gold"])) / len(q["gold"]) for q, a in kinds["author"]))
     row["small talk silent"] = by_set("talk", (not bundle(answer) for _, answer in kinds["talk"]))
     row["off-topic"] = by_set("off-topic", (bool(bundle(answer)) for _, answer in kinds["off-topic"]))
