@@ -21,7 +21,7 @@ fn any_damage_is_refused() {
     }
 }
 
-/// The hook skips the checksum, which is mended here instead. An fst may panic on damage; nothing else may.
+/// The hook skips the checksum, so this test recomputes it. An fst may panic on damage; nothing else may.
 #[test]
 fn damage_behind_a_right_checksum_is_routed_over() {
     let good = include_bytes!("fixtures/format-1.asf");
@@ -102,5 +102,9 @@ fn other_terms_need_a_new_analyzer_version() {
     let bytes = index.as_bytes();
     let number = |at: usize| u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize;
     let terms_and_postings = &bytes[number(20 + 8)..number(20 + 8 * 3)];
-    assert_eq!((number(12), crc32fast::hash(terms_and_postings)), (2, 0), "raise ANALYZER_VERSION, then update both");
+    assert_eq!(
+        (number(12), crc32fast::hash(terms_and_postings)),
+        (2, 1_543_267_669),
+        "raise ANALYZER_VERSION, then update both"
+    );
 }

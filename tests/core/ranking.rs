@@ -63,10 +63,10 @@ fn a_ranking_is_never_padded() {
 
 #[test]
 fn one_ordinary_word_is_no_reason_to_speak() {
-    is_silent(
-        ("workflow", "description: Build durable functions with the Vercel Workflow SDK"),
-        "my workflow is slow, rename this variable",
-    );
+    // The starter catalog's profiler may answer "is slow".
+    in_catalogs(&[("workflow", "description: Build durable functions with the Vercel Workflow SDK")], |home| {
+        assert!(!ids(&route(home, "my workflow is slow, rename this variable"), "bundle").contains(&"workflow"));
+    });
     is_silent(("linear", "description: Manage Linear tickets"), "the linear model returns a wrong matrix");
     is_silent(("fixer", "description: Fix failing tests and continue the work"), "yes, fix it and continue");
 }

@@ -33,13 +33,13 @@ constants! {
     labels_weight: f32 = 1.0;
     parameters_weight: f32 = 0.3;
     body_weight: f32 = 0.25;
-    usage_weight: f32 = 0.25;
+    usage_weight: f32 = 0.4;
     anchors_weight: f32 = 1.0;
     /// BM25's b: how much a field's length discounts it. Usage sections are not discounted.
     short_field_b: f32 = 0.5;
     body_b: f32 = 0.75;
     /// BM25's k1: for a skill's name and description, for the rest of a skill, and for a tool.
-    summary_k1: f32 = 2.0;
+    summary_k1: f32 = 1.6;
     rest_k1: f32 = 1.0;
     tool_k1: f32 = 1.4;
     /// The share of a term's weight that comes from skills in general rather than from this catalog.
@@ -62,6 +62,8 @@ constants! {
     asking_word: f32 = 0.2;
     /// The weight of a word in pasted text.
     pasted_word: f32 = 0.5;
+    /// The weight of a word in a link or a path.
+    address_word: f32 = 0.5;
     /// The weight of a word that the shape of a value implies, such as "image" for `a.png`.
     implied_word: f32 = 0.6;
     /// The weight of the word that a typo or a foreign inflection stands for.
@@ -78,7 +80,7 @@ constants! {
     /// How much a situation in the agent's offer counts when the prompt agrees and goes on to say more.
     offer_certainty: f32 = 0.5;
     /// The weights of the words that skills use for a situation.
-    primary_meaning: f32 = 0.8;
+    primary_meaning: f32 = 0.7;
     related_meaning: f32 = 0.3;
 
     // Reranking.
@@ -88,9 +90,9 @@ constants! {
     /// The share of the score that is scaled by how much of the task a candidate matches.
     coverage_share: f32 = 1.0;
     /// The share of term-weighted Jaccard in the score.
-    jaccard_share: f32 = 0.12;
+    jaccard_share: f32 = 0.16;
     /// The boost for a candidate whose whole name is in the task.
-    name_boost: f32 = 0.3;
+    name_boost: f32 = 0.22;
     /// The boost from each linked candidate.
     link_boost: f32 = 0.05;
     /// The boost for the best candidate of one clause.
@@ -103,13 +105,17 @@ constants! {
     // Choosing.
 
     /// The confidence that a suggestion needs, by sensitivity.
-    needed_when_quiet: f32 = 0.76;
-    needed_when_normal: f32 = 0.56;
-    needed_when_eager: f32 = 0.36;
+    needed_when_quiet: f32 = 0.82;
+    needed_when_normal: f32 = 0.65;
+    needed_when_eager: f32 = 0.42;
     /// How much the second most confident skill adds to the first, in that decision.
     runner_up_share: f32 = 0.7;
+    /// The share of a situation's certainty that its skill gets when the prompt has no terms. It is set, not fitted.
+    bare_situation: f32 = 0.85;
     /// Once asf speaks, the confidence that each skill needs.
-    needed_to_join: f32 = 0.29;
+    needed_to_join: f32 = 0.35;
+    /// A skill with less than this share of the best score is not suggested. The fit leaves such candidates out.
+    least_share_to_join: f32 = 0.25;
     /// A search keeps candidates that score at least this share of the best.
     match_share: f32 = 0.55;
     /// That share falls by this much for each unit of the logarithm of the task's length.

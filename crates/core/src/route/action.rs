@@ -4,13 +4,14 @@
 use std::path::Path;
 
 use super::answer::{Answer, Ranked};
+use super::context::Context;
 use super::decide::Choice;
 use super::deliver::Delivery;
 use super::library::{Library, SkillNumber};
 use super::query::Query;
 use super::situation::Situation;
-use super::stack::Technologies;
-use super::subject::{is_subject_word, name_words};
+use super::stack::{Technologies, is_technology};
+use super::subject::{is_filler, is_subject_word, name_words};
 use crate::index::Facts;
 use crate::text::{analyze, background, term_of};
 use crate::tuning::tuning;
@@ -39,7 +40,8 @@ pub fn route(library: &Library, query: &Query<'_>) -> Answer {
             && !query.mutes(id)
             && query.volunteers(id)
     };
-    let by_glob = path.iter().flat_map(|path| with_matching_glob(library, path)).filter(|&skill| is_offered(skill));
+    let by_glob = path.iter().flat_map(|path| with_matching_glob(library, context, path));
+    let by_glob = by_glob.filter(|&skill| is_offered(skill));
     let mut found: Vec<(SkillNumber, f32)> = by_glob.map(|skill| (skill, 1.0)).collect();
     let of_commands = context.command.iter().flat_map(|line| commands(line)).map(|words| Topic::of_command(&words));
     for topic in path.as_deref().and_then(Topic::of_file).into_iter().chain(of_commands) {
@@ -63,9 +65,9 @@ fn relative(path: &str, project: Option<&Path>) -> String {
 }
 
 /// As in `.gitignore`, a glob without a slash matches at any depth, and a folder matches all that is in it. A glob
-/// for every file says nothing about this one.
-fn with_matching_glob(library: &Library, path: &str) -> impl Iterator<Item = SkillNumber> {
-    let matches = move |glob: &String| {
+/// for every file says nothing about this one, and one for a whole language says nothing about a part of that language.
+fn with_matching_glob(library: &Library, context: &Context, path: &str) -> impl Iterator<Item = SkillNumber> {
+    let matches = move |glob: &str| {
         let pattern = glob.trim_start_matches("./").trim_matches('/');
         let prefix = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
         pattern.contains(|c| !matches!(c, '*' | '/' | '.'))
@@ -73,9 +75,23 @@ fn with_matching_glob(library: &Library, path: &str) -> impl Iterator<Item = Ski
     };
     (0..library.len()).filter(|&skill| library.facts(skill).has(Facts::HAS_PATHS)).filter(move |&skill| {
         let globs = library.skill(skill).manifest.paths;
+        let applies = |glob: &String| {
+            let is_broad = glob.trim_start_matches("**/").starts_with("*.");
+            matches(glob) && !(is_broad && is_unused_specialist(library, context, skill))
+        };
         let (excluding, including): (Vec<_>, Vec<_>) = globs.into_iter().partition(|glob| glob.starts_with('!'));
-        including.iter().any(matches) && !excluding.iter().any(|glob| matches(&glob[1..].to_owned()))
+        including.iter().any(applies) && !excluding.iter().any(|glob| matches(&glob[1..]))
     })
+}
+
+/// A skill such as `python-celery`, where neither the project nor the user's habits show a need for it.
+fn is_unused_specialist(library: &Library, context: &Context, skill: SkillNumber) -> bool {
+    let id = library.id(skill);
+    let subject = name_words(id).filter(|word| !is_technology(word) && !is_filler(word)).last();
+    !Technologies::named_by(name_words(id)).is_empty()
+        && subject.is_some_and(|subject| !context.stack.iter().any(|name| name == subject))
+        && !context.owns(library, skill)
+        && !context.usage.contains_key(id)
 }
 
 /// The program and the first arguments of each command on the first line, without options or variables. Later lines

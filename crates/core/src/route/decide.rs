@@ -31,6 +31,13 @@ pub struct Choice {
     pub relevant: Vec<SkillNumber>,
 }
 
+impl Judged {
+    /// Its confidence, unless it is too far behind the leader to be suggested.
+    fn claim(&self) -> f32 {
+        if self.evidence.standing.share >= tuning().least_share_to_join { self.confidence } else { 0.0 }
+    }
+}
+
 pub fn needed(sensitivity: Sensitivity) -> f32 {
     match sensitivity {
         Sensitivity::Quiet => tuning().needed_when_quiet,
@@ -50,7 +57,7 @@ pub fn judge(ranking: &[Candidate], recalled: &Recalled, examiner: &Examiner<'_>
         let left = if rank == 0 { total(candidate) } else { explained.left_of(earned) };
         explained.add(earned);
         let (share, lead) = if rank == 0 { (1.0, 1.0 - share_at(1)) } else { (share_at(rank), 0.0) };
-        let standing = Standing { share, lead, fifth: share_at(4) };
+        let standing = Standing { score: candidate.score, share, lead, fifth: share_at(4) };
         let evidence = Evidence { standing, ..examiner.examine(recalled, candidate) };
         let is_named = naming.offset_of(candidate.skill).is_some();
         let confidence = if is_named { 1.0 } else { signals::confidence(&evidence) };
@@ -61,9 +68,8 @@ pub fn judge(ranking: &[Candidate], recalled: &Recalled, examiner: &Examiner<'_>
 
 /// How sure asf is that it has something to suggest. Two likely candidates are surer than either alone.
 pub fn overall_confidence(usable: &[Judged]) -> f32 {
-    let best_two = |(best, second): (f32, f32), found: &Judged| {
-        (best.max(found.confidence), second.max(best.min(found.confidence)))
-    };
+    let best_two =
+        |(best, second): (f32, f32), found: &Judged| (best.max(found.claim()), second.max(best.min(found.claim())));
     // The model is fitted to the best tool alone.
     let counted = usable.iter().enumerate().filter(|(rank, found)| *rank == 0 || !found.evidence.is_tool);
     let (best, second) = counted.map(|(_, found)| found).fold((0.0, 0.0), best_two);
@@ -86,10 +92,7 @@ pub fn choose(usable: &[Judged], sensitivity: Option<Sensitivity>) -> Choice {
             let fits = rank == 0 || (found.candidate.score >= floor || is_novel) && !found.evidence.is_homonym;
             (fits, found.candidate.score >= floor * tuning.neighbour_share)
         } else {
-            (
-                found.confidence >= tuning.needed_to_join,
-                found.confidence >= tuning.needed_to_join * tuning.neighbour_share,
-            )
+            (found.claim() >= tuning.needed_to_join, found.claim() >= tuning.needed_to_join * tuning.neighbour_share)
         };
         choice.matches.extend((is_match || found.is_named).then_some(found.candidate.skill));
         choice.relevant.extend(is_relevant.then_some(found.candidate.skill));

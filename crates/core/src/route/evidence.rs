@@ -31,7 +31,6 @@ pub struct TaskEvidence {
     pub follow_ups: f32,
     pub accepts_offer: bool,
     pub is_question: bool,
-    pub catalog_size: f32,
 }
 
 /// What is true of one candidate.
@@ -43,6 +42,9 @@ pub struct Evidence {
     pub in_body: f32,
     /// The same words, each also by how much the skill stresses it and how much of the catalog shares it.
     pub strength: f32,
+    /// How many typed words it holds anywhere, and how many of the task's pairs of words its summary holds.
+    pub words: f32,
+    pub pairs: f32,
     pub has_phrase: bool,
     /// How many words of its name narrow it down to something that the task neither says nor implies.
     pub unexplained_words: f32,
@@ -62,6 +64,13 @@ pub struct Evidence {
     pub standing: Standing,
 }
 
+impl Evidence {
+    /// The share of the task that it matches, by rarity.
+    pub fn coverage(&self) -> f32 {
+        (self.in_summary + self.in_body) / self.task.rarity.max(0.01)
+    }
+}
+
 /// What a skill's name says of a language, a framework or a dependency.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum StackEvidence {
@@ -77,9 +86,10 @@ pub enum StackEvidence {
     Unasked,
 }
 
-/// How a candidate compares with the others, once they are ranked. Scores are shares of the leader's.
+/// How a candidate compares with the others, once they are ranked. Shares are of the leader's score.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Standing {
+    pub score: f32,
     pub share: f32,
     /// How far the leader is ahead of the second; zero for every other candidate.
     pub lead: f32,
@@ -131,7 +141,6 @@ impl<'a> Examiner<'a> {
                 first,
                 "what" | "whats" | "where" | "which" | "is" | "are" | "does" | "did" | "do" | "was" | "why"
             ),
-            catalog_size: skills as f32,
         };
         let said = wording.terms.iter().filter(|term| term.source == Source::Typed).filter_map(|term| term.word);
         let asked = Technologies::named_by(said);
@@ -141,6 +150,11 @@ impl<'a> Examiner<'a> {
     /// Whether the skill is for a stack that neither the project nor the task has.
     pub fn is_other_stack(&self, skill: SkillNumber) -> bool {
         !self.stack.is_empty() && self.stack_evidence(self.library.id(skill)) == StackEvidence::Other
+    }
+
+    /// Whether the skill has been used.
+    pub fn is_familiar(&self, skill: SkillNumber) -> bool {
+        self.context.usage.contains_key(self.library.id(skill))
     }
 
     pub fn examine(&self, recalled: &Recalled, candidate: &Candidate) -> Evidence {
@@ -180,7 +194,9 @@ impl<'a> Examiner<'a> {
         for ((hit, term), &(rarity, topical_rarity)) in held {
             evidence.unexplained_words -= f32::from(hit.in_name() && term.is_subject);
             evidence.has_phrase |= term.kind == Kind::Phrase;
+            evidence.pairs += f32::from(term.kind == Kind::Pair && hit.in_summary());
             if (term.kind, term.source) == (Kind::Word, Source::Typed) {
+                evidence.words += 1.0;
                 let in_summary = f32::from(hit.in_summary());
                 evidence.in_summary += in_summary * rarity;
                 // A passing mention in the body is no full match.

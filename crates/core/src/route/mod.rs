@@ -10,6 +10,7 @@ mod expand;
 mod explain;
 mod lexicon;
 mod library;
+mod mention;
 mod naming;
 mod pipeline;
 mod plan;

@@ -75,13 +75,14 @@ impl Naming {
     }
 }
 
-/// One everyday word is often something else: `$DEBUG` is a variable, and "the `search` field" is a field.
+/// Everyday words are often something else: `$DEBUG` is a variable, `git commit` a command, and "the `search` field"
+/// a field.
 fn is_meant_as_name(name: Name<'_>, task: &str) -> bool {
     let (before, after) = (&task[..name.offset], &task[name.offset + name.text.len()..]);
-    let is_one_word = name.text.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_plain = name.text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ');
     if before.ends_with('$') {
         return name.text.contains(char::is_lowercase);
-    } else if !is_one_word || !before.ends_with('`') {
+    } else if !is_plain || !before.ends_with('`') {
         return name.cue != Cue::Bare || is_rare(name.text);
     }
     let previous = before.trim_end_matches(['`', ' ']).rsplit(' ').next().unwrap_or_default().to_lowercase();

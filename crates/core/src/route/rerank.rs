@@ -47,7 +47,7 @@ pub fn rerank(
     candidates
 }
 
-/// Keeps the candidates that are worth a closer look, given the two boosts that could move them most.
+/// Keeps the candidates that are worth a closer look, given the boosts that could move them most.
 fn shortlist(
     candidates: &mut Vec<Candidate>,
     recalled: &Recalled,
@@ -63,7 +63,9 @@ fn shortlist(
     let primary: Vec<usize> = meanings.filter(|(_, is_primary)| *is_primary).map(|&(term, _)| term).collect();
     let key = |candidate: &Candidate| {
         let is_for_situation = primary.iter().any(|&term| recalled.hits(candidate)[term].in_name());
-        let promise = candidate.score * (1.0 + f32::from(is_for_situation))
+        let promise = candidate.score
+            * (1.0 + f32::from(is_for_situation))
+            * (1.0 + 2.0 * f32::from(examiner.is_familiar(candidate.skill)))
             / (1.0 + f32::from(examiner.is_other_stack(candidate.skill)));
         (!required.contains(&candidate.skill), !promise.to_bits(), candidate.skill)
     };

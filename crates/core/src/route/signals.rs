@@ -5,54 +5,57 @@
 use libm::{expf, log1pf, logf};
 
 use super::evidence::{Evidence, StackEvidence};
-use crate::tuning::weight;
+use crate::tuning::{tuning, weight};
 
 pub struct Signal(pub &'static str, pub f32, pub fn(&Evidence) -> f32);
 
 /// A candidate's score is multiplied by e to the weighted sum of these.
 #[rustfmt::skip]
 pub const BOOSTS: &[Signal] = &[
-    Signal("named for the situation", 0.36, |e| for_skills(e, e.situation_in_name * flag(e.unexplained_words == 0.0)) / (1.0 + e.task.rarity)),
-    Signal("name with unexplained words", -0.16, |e| for_skills(e, log1pf(e.unexplained_words))),
-    Signal("quotes the prompt", 0.40, |e| for_skills(e, flag(e.has_phrase))),
-    Signal("same stack", 0.11, |e| flag(e.stack == StackEvidence::Same)),
-    Signal("other stack", -0.72, |e| flag(e.stack == StackEvidence::Other)),
-    Signal("stack not asked for", -0.05, |e| for_skills(e, flag(e.stack == StackEvidence::Unasked))),
-    Signal("own skill", 0.25, |e| flag(e.is_own)),
-    Signal("habit", 0.61, |e| log1pf(e.uses.min(HABIT_USES))),
-    Signal("next after a loaded skill", 0.62, |e| flag(e.follows_loaded)),
+    Signal("described for the situation", 0.17, |e| for_skills(e, e.situation_in_summary)),
+    Signal("matches much of the prompt", 0.45, Evidence::coverage),
+    Signal("name with unexplained words", -0.15, |e| for_skills(e, log1pf(e.unexplained_words))),
+    Signal("quotes the prompt", 0.47, |e| for_skills(e, flag(e.has_phrase))),
+    Signal("other stack", -1.18, |e| flag(e.stack == StackEvidence::Other)),
+    Signal("stack not asked for", -0.09, |e| for_skills(e, flag(e.stack == StackEvidence::Unasked))),
+    Signal("own skill", 0.67, |e| flag(e.is_own)),
+    Signal("habit", 0.86, |e| log1pf(e.uses.min(HABIT_USES))),
+    Signal("next after a loaded skill", 1.13, |e| flag(e.follows_loaded)),
 ];
 
-/// The weighted sum of these is the log-odds that suggesting a candidate is right.
+/// The weighted sum of these is the log-odds that suggesting a candidate is right. None depends on the size of the
+/// catalog: a good match is as good among five skills as among thousands.
 #[rustfmt::skip]
 pub const CONFIDENCE: &[Signal] = &[
-    Signal("to begin with", -4.10, |_| 1.0),
-    Signal("gap to the leader", 1.58, |e| logf(e.standing.share.max(0.01))),
-    Signal("close rivals", -4.17, |e| e.standing.fifth),
-    Signal("lead over the next", -2.03, |e| e.standing.lead),
-    Signal("lead that rests on matched words", 1.91, |e| e.standing.lead * log1pf(e.strength)),
-    Signal("rare words in the summary", 3.22, |e| log1pf(e.in_summary)),
-    Signal("rare words in the body", 1.96, |e| log1pf(e.in_body)),
-    Signal("first stressed words", 0.19, |e| e.strength.min(6.0)),
-    Signal("many matches, as any long prompt has", -0.21, |e| log1pf(e.strength).powi(2)),
-    Signal("one of its trigger phrases", 0.11, |e| flag(e.has_phrase)),
-    Signal("unexplained words in its name", -0.64, |e| for_skills(e, log1pf(e.unexplained_words))),
-    Signal("only an everyday name matched", -3.69, |e| flag(e.is_homonym)),
-    Signal("a situation in the summary", 0.81, |e| e.situation_in_summary),
-    Signal("fit to a situation", 2.99, |e| e.situation_fit / (1.0 + e.strength / 4.0)),
-    Signal("a situation that its words showed already", -0.59, |e| e.situation_fit * log1pf(e.strength)),
-    Signal("for another stack", -3.25, |e| flag(e.stack == StackEvidence::Other)),
-    Signal("for a stack that the prompt names", 1.01, |e| flag(e.stack == StackEvidence::Asked)),
-    Signal("words that an own skill shares with all the project's talk", -1.09, |e| flag(e.is_own) * log1pf(e.strength)),
-    Signal("follows a loaded skill", 1.35, |e| flag(e.follows_loaded)),
-    Signal("a tool", -4.53, |e| flag(e.is_tool)),
-    Signal("a tool, whose arguments fill the prompt", 3.91, |e| flag(e.is_tool) * log1pf(e.task.terms)),
-    Signal("task-like words", 2.69, |e| e.task.task_likeness),
-    Signal("function words", -0.60, |e| e.task.function_share),
-    Signal("follow-up words", -0.31, |e| e.task.follow_ups.min(2.0)),
-    Signal("a question", -0.67, |e| flag(e.task.is_question)),
-    Signal("the words are the last reply's", -1.01, |e| flag(e.task.accepts_offer)),
-    Signal("size of the catalog", 0.51, |e| logf(e.task.catalog_size.clamp(5.0, 600.0))),
+    Signal("to begin with", -2.88, |_| 1.0),
+    Signal("gap to the leader", 1.12, |e| logf(e.standing.share.max(0.01))),
+    Signal("close rivals", -3.70, |e| e.standing.fifth),
+    Signal("lead over the next", -1.72, |e| e.standing.lead),
+    Signal("lead that rests on matched words", 1.52, |e| e.standing.lead * log1pf(e.strength)),
+    Signal("rare words in the summary", 2.15, |e| log1pf(e.in_summary)),
+    Signal("rare words in the body", 2.64, |e| log1pf(e.in_body)),
+    Signal("first stressed words", 0.30, |e| e.strength.min(6.0)),
+    Signal("words that merely occur in it", -1.10, |e| for_skills(e, log1pf(e.words))),
+    Signal("share of the prompt that it matches", 0.78, |e| for_skills(e, e.coverage())),
+    Signal("adjacent words in the summary", 0.63, |e| for_skills(e, log1pf(e.pairs))),
+    Signal("its score", 0.55, |e| for_skills(e, log1pf(e.standing.score.max(0.0)))),
+    Signal("one of its trigger phrases", -0.19, |e| flag(e.has_phrase)),
+    Signal("unexplained words in its name", -0.70, |e| for_skills(e, log1pf(e.unexplained_words))),
+    Signal("only an everyday name matched", -3.64, |e| flag(e.is_homonym)),
+    Signal("a situation in the summary", 0.45, |e| e.situation_in_summary),
+    Signal("a situation in the name", 0.79, |e| for_skills(e, e.situation_in_name)),
+    Signal("rivals that serve the same situation", 1.80, |e| e.standing.fifth * e.situation_fit),
+    Signal("fit to a situation", 1.58, |e| e.situation_fit / (1.0 + e.strength / 4.0)),
+    Signal("a situation that its words showed already", -0.85, |e| e.situation_fit * log1pf(e.strength)),
+    Signal("for another stack", -2.32, |e| flag(e.stack == StackEvidence::Other)),
+    Signal("for a stack that the prompt names", 1.61, |e| flag(e.stack == StackEvidence::Asked)),
+    Signal("a tool", -3.03, |e| flag(e.is_tool)),
+    Signal("a tool, whose arguments fill the prompt", 3.64, |e| flag(e.is_tool) * log1pf(e.task.terms)),
+    Signal("task-like words", 3.83, |e| e.task.task_likeness),
+    Signal("function words", -0.72, |e| e.task.function_share),
+    Signal("follow-up words", -0.40, |e| e.task.follow_ups.min(2.0)),
+    Signal("a question", -0.52, |e| flag(e.task.is_question)),
+    Signal("the words are the last reply's", -1.24, |e| flag(e.task.accepts_offer)),
 ];
 
 /// More uses than this make a skill no more of a habit, so that habit never outweighs a much better match.
@@ -78,7 +81,14 @@ pub fn boost(evidence: &Evidence) -> f32 {
 }
 
 pub fn confidence(evidence: &Evidence) -> f32 {
-    1.0 / (1.0 + expf(-sum(CONFIDENCE, evidence)))
+    (1.0 / (1.0 + expf(-sum(CONFIDENCE, evidence)))).max(of_bare_situation(evidence))
+}
+
+/// A bare traceback or "it's still doing it" has no words for the model to weigh. The best match is then about as sure
+/// as the situation, if its name says no more than that.
+pub fn of_bare_situation(e: &Evidence) -> f32 {
+    let holds = e.task.terms == 0.0 && e.standing.share >= 1.0 && e.unexplained_words == 0.0;
+    flag(holds) * e.situation_in_name * tuning().bare_situation
 }
 
 fn sum(signals: &[Signal], evidence: &Evidence) -> f32 {

@@ -88,7 +88,9 @@ impl<'a> Stack<'a> {
 
     pub fn fit(&self, id: &str) -> StackFit {
         let own = Technologies::named_by(name_words(id));
-        let is_dependency = |word: &str| self.names.iter().any(|name| name == word) && is_subject_word(word);
+        let is_dependency = |word: &str| {
+            self.names.iter().any(|name| name == word) && is_subject_word(word) && !AMBIGUOUS.contains(&word)
+        };
         match (own.is_empty(), self.technologies.is_empty()) {
             (true, _) if name_words(id).any(is_dependency) => StackFit::Same,
             (true, _) | (_, true) => StackFit::Neutral,
@@ -149,4 +151,20 @@ fn row(word: &str) -> Option<usize> {
 
 fn with_implied(word: &str) -> u64 {
     row(word).map_or(0, |row| TECHNOLOGIES[row].1.iter().fold(1 << row, |all, implied| all | with_implied(implied)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ordinary_word_names_no_technology() {
+        let names = ["next".to_owned()];
+        let fit = |id| Stack::new(&names).fit(id);
+        for id in ["next-steps", "go-to-market", "go-no-go", "good-to-go", "spring-cleaning"] {
+            assert_eq!(fit(id), StackFit::Neutral, "{id}");
+        }
+        assert_eq!(["go-testing", "effective-go", "spring-security"].map(fit), [StackFit::Other; 3]);
+        assert_eq!(["nextjs-routing", "react-patterns"].map(fit), [StackFit::Same; 2]);
+    }
 }

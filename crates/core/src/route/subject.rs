@@ -6,14 +6,21 @@ use crate::text::{is_stop_word, words};
 /// The words of an id, without the namespace of `plugin:skill`.
 pub fn name_words(id: &str) -> impl Iterator<Item = &str> {
     let name = id.rsplit(':').next().unwrap_or(id);
-    // `go-to-market` and `spring-cleaning` name no technology.
-    let is_false_friend =
-        move |&(at, word): &(usize, &str)| match (word, name.get(at + word.len() + 1..).unwrap_or_default()) {
-            ("go", rest) => ["to-", "no-", "live"].iter().any(|next| rest.starts_with(next)),
-            ("spring", rest) => !rest.starts_with("boot"),
-            _ => false,
-        };
-    words(name).filter(move |word| !is_false_friend(word)).map(|(_, word)| word)
+    let is_kept = move |&(at, word): &(usize, &str)| !is_false_friend(&name[..at], word, &name[at + word.len()..]);
+    words(name).filter(is_kept).map(|(_, word)| word)
+}
+
+/// Whether a technology's name is the ordinary word, as in `go-to-market`, `good-to-go` and `spring-cleaning`.
+fn is_false_friend(before: &str, word: &str, after: &str) -> bool {
+    let next = || after.split(['-', '_', ' ']).nth(1).unwrap_or_default();
+    match word {
+        "go" => {
+            matches!(next(), "to" | "no" | "live" | "ahead" | "back" | "for")
+                || matches!(before.rsplit(['-', '_', ' ']).nth(1), Some("to" | "no" | "lets" | "the"))
+        }
+        "spring" => !matches!(next(), "boot" | "cloud" | "data" | "framework" | "mvc" | "security"),
+        _ => false,
+    }
 }
 
 /// Whether a word of a name narrows down what the skill is for, other than by its language or framework.
@@ -23,10 +30,11 @@ pub fn is_subject_word(word: &str) -> bool {
 
 /// Words that authors add to a name whatever its subject.
 #[rustfmt::skip]
-fn is_filler(word: &str) -> bool {
+pub fn is_filler(word: &str) -> bool {
     matches!(word,
         "advanced" | "advisor" | "assistant" | "author" | "authoring" | "basics" | "best" | "builder" | "code" | "coding"
         | "conventions" | "creator" | "dev" | "developer" | "development" | "engineer" | "essentials" | "expert"
+        | "cookbook" | "excellence" | "handbook" | "playbook" | "wizard"
         | "fundamentals" | "generator" | "guide" | "guidelines" | "helper" | "idioms" | "implementation" | "manager"
         | "master" | "mastery" | "modern" | "ops" | "pattern" | "patterns" | "practices" | "principles" | "pro" | "rules"
         | "senior" | "specialist" | "standards" | "strategies" | "style" | "systematic" | "templates" | "toolkit" | "tools"

@@ -1,11 +1,11 @@
 //! What a task says, before any catalog is consulted.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::lexicon::{implied_word, is_asking};
+use super::mention::{addresses, is_identifier, masked};
 use super::prompt::Prompt;
 use super::reply;
 use super::situation::{CueKind, Situation};
@@ -105,16 +105,21 @@ impl QueryTerm<'_> {
 
 impl<'a> Wording<'a> {
     pub fn new(prompt: &'a Prompt<'_>, last_reply: &'a str) -> Self {
-        let normal = normalize(&without_mentions(&prompt.typed));
+        let addresses = addresses(&prompt.typed);
+        let normal = normalize(&masked(&prompt.typed, &addresses));
         let language = Language::detect(normal.split(' ').filter(|word| word.starts_with(char::is_alphabetic)));
         let mut reader = Reader::new((prompt.typed.len() + prompt.pasted.len()) / 8, language);
-        reader.read_text(&prompt.typed, Source::Typed);
+        reader.read_text(&prompt.typed, Source::Typed, &addresses);
         let (tone, typed_terms) = (std::mem::take(&mut reader.wording.tone), reader.wording.terms.len());
-        reader.read_text(&prompt.pasted, Source::Pasted);
+        reader.read_text(&prompt.pasted, Source::Pasted, &[]);
         reader.wording.recognise(&normal, Source::Typed, 1.0);
         reader.wording.recognise(&normalize(&prompt.pasted), Source::Pasted, 1.0);
+        if !addresses.is_empty() {
+            let addresses: Vec<&str> = addresses.into_iter().map(|range| &prompt.typed[range]).collect();
+            reader.wording.recognise(&normalize(&addresses.join("\n")), Source::Pasted, 1.0);
+        }
 
-        let offer = reply::offer(last_reply).filter(|_| reply::opens_with_assent(&normal));
+        let offer = reply::accepted(&normal, last_reply);
         let accepts_offer = offer.is_some() && typed_terms <= BARE_ASSENT_TERMS;
         if let Some(offer) = offer {
             reader.wording.recognise(
@@ -123,7 +128,7 @@ impl<'a> Wording<'a> {
                 if accepts_offer { 1.0 } else { tuning().offer_certainty },
             );
             if accepts_offer {
-                reader.read_text(offer, Source::Typed);
+                reader.read_text(offer, Source::Typed, &[]);
             }
         }
         let mut wording = reader.wording;
@@ -178,24 +183,6 @@ fn ends_clause(gap: &str) -> bool {
     gap.len() > 1 && gap.contains(['.', '?', '!', ';', ',', '。', '；', '？', '！', '，']) || gap.contains('\n')
 }
 
-/// Whether a word is mentioned rather than used: `$DEBUG`, `--debug`, a part of `debug_mode`, or alone in quotes.
-fn is_mentioned(before: &str, word: &str, after: &str) -> bool {
-    let is_quoted = ['`', '"'].iter().any(|&quote| before.ends_with(quote) && after.starts_with(quote));
-    word.starts_with(char::is_alphabetic)
-        && (before.ends_with(['$', '_']) || before.ends_with("--") || after.starts_with('_') || is_quoted)
-}
-
-/// The text with a placeholder for each such word, so that it cues no situation.
-fn without_mentions(text: &str) -> Cow<'_, str> {
-    let mut masked = Cow::Borrowed(text);
-    if text.contains(['$', '_', '-', '`', '"']) {
-        for (at, word) in words(text).filter(|&(at, word)| is_mentioned(&text[..at], word, &text[at + word.len()..])) {
-            masked.to_mut().replace_range(at..at + word.len(), &"x".repeat(word.len()));
-        }
-    }
-    masked
-}
-
 /// Stemming is the slow part, so each distinct word is analyzed once.
 struct Reader<'a> {
     wording: Wording<'a>,
@@ -220,7 +207,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_text(&mut self, text: &'a str, source: Source) {
+    fn read_text(&mut self, text: &'a str, source: Source, mut addresses: &[Range<usize>]) {
         let (tuning, mut previous_end, mut lower) = (tuning(), 0, String::new());
         let scale = if source == Source::Pasted { tuning.pasted_word } else { 1.0 };
         for (offset, word) in words(text) {
@@ -235,7 +222,10 @@ impl<'a> Reader<'a> {
 
             let place = Place::at(self.offset + offset, 1 << self.clause);
             let factor = scale * if is_asking(&lower, after) { tuning.asking_word } else { 1.0 };
-            let source = if is_mentioned(before, word, after) { Source::Pasted } else { source };
+            addresses = &addresses[addresses.partition_point(|address| address.end <= offset)..];
+            let in_address = addresses.first().is_some_and(|address| address.contains(&offset));
+            let factor = if in_address { factor * tuning.address_word } else { factor };
+            let source = if in_address || is_identifier(before, word, after) { Source::Pasted } else { source };
             let has_terms = !self.is_skipped(before, word) && self.read_word(word, factor, source, place);
             self.wording.tone.count(&lower, has_terms);
             if let Some(kind) = implied_word(before, &lower, after) {
