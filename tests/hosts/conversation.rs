@@ -69,6 +69,34 @@ fn a_hint_that_never_reached_the_model_is_given_again() {
 }
 
 #[test]
+fn an_unused_suggestion_is_repeated_once_when_the_talk_comes_back_to_it() {
+    let user = undescribed();
+    let talk = Talk::start(&user, "one");
+    let speaks = |prompt: &str| {
+        let reply = talk.prompt(prompt);
+        talk.reply("Done.");
+        !suggested(&reply).is_empty()
+    };
+    assert_eq!(
+        [LEDGER, LEDGER, "thanks", LEDGER, "thanks", LEDGER].map(speaks),
+        [true, false, false, true, false, false]
+    );
+}
+
+#[test]
+fn unused_suggestions_silence_a_weak_match_but_not_a_strong_one() {
+    let user = undescribed();
+    user.described(".claude/skills/kiln", KILN_DESCRIPTION);
+    let (weak, talk) = ("is the forecast ready", Talk::start(&user, "one"));
+    for prompt in [LEDGER, KILN, "design the presentation slides"] {
+        assert_eq!(suggested(&talk.prompt(prompt)).len(), 1, "{prompt}");
+    }
+    assert!(suggested(&talk.prompt(weak)).is_empty());
+    assert_eq!(suggested(&Talk::start(&user, "two").prompt(weak)), ["weather"]);
+    assert_eq!(suggested(&talk.prompt("fetch the weather forecast")), ["weather"]);
+}
+
+#[test]
 fn a_rewind_takes_back_the_later_hints_alone() {
     let user = undescribed();
     user.described(".claude/skills/kiln", KILN_DESCRIPTION);
@@ -79,7 +107,9 @@ fn a_rewind_takes_back_the_later_hints_alone() {
     };
     assert_eq!([speaks(0, LEDGER), speaks(1, KILN), speaks(2, KILN)], [true, true, false]);
     talk.send("SessionStart", json!({"source": "resume"}));
-    assert_eq!([speaks(1, KILN), speaks(2, LEDGER)], [true, false]);
+    assert!(speaks(1, KILN));
+    talk.send("TurnCount", json!({"turns": 2}));
+    assert!(!context(&talk.prompt(LEDGER)).contains(LEDGER_DESCRIPTION));
 }
 
 #[test]

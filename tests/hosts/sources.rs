@@ -100,6 +100,16 @@ fn a_bundled_skill_keeps_a_weaker_match_out_and_is_never_offered() {
 }
 
 #[test]
+fn a_bundled_skill_does_not_stop_a_strong_match() {
+    let user = User::installed("claude");
+    let frontmatter =
+        "description: Review a pull request. Use when asked to review one.\ndepends_on: [security-review]";
+    user.skill(".claude/skills/pr-review", frontmatter, "Steps.");
+    let answer = user.ok(&["query", "--json", "review this pull request"]).json();
+    assert_eq!((ids(&answer, "bundle"), &answer["warnings"]), (vec!["pr-review"], &json!([])));
+}
+
+#[test]
 fn the_users_skill_replaces_a_bundled_one_of_its_name() {
     let user = User::installed("claude");
     user.described(".claude/skills/dataviz", KILN_DESCRIPTION);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, ensure};
 use asf_core::listing::abridge;
-use asf_core::route::{Answer, Context, Entry, Reason};
+use asf_core::route::{Answer, Context, Entry, Reason, Sensitivity};
 
 use crate::Call;
 use crate::copy::deliver;
@@ -19,9 +19,14 @@ const BACKGROUND_SKILLS: usize = 3;
 const BACKGROUND_CONFIDENCE: [f32; 2] = [0.005, 0.1];
 /// A match this sure was asked for, and is no mere runner-up.
 const ASKED_FOR: f32 = 0.95;
+/// A skill that was suggested and not loaded is suggested once more, when a later prompt is this sure of it.
+const REMINDED: f32 = 0.85;
+/// Each suggestion that was not taken up raises the confidence that the next one needs, in these steps.
+const NEEDED_AFTER_UNHEEDED: [f32; 4] = [0.0, 0.65, 0.75, 0.85];
 /// Besides descriptions, a hint spends about this on its opening and on how to load the best match.
 const OVERHEAD_CHARS: usize = 400;
 const SEARCH_RESULTS: usize = 8;
+const FITTED_KEPT: usize = 5;
 
 /// What the agent is about to do.
 #[derive(Debug, Clone, Copy)]
@@ -104,8 +109,14 @@ impl<'a> Advisor<'a> {
         let [at_first, at_last] = BACKGROUND_CONFIDENCE;
         let needed = at_first * (at_last / at_first).powf(1.0 - left as f32 / allowance.max(1) as f32);
         let likely = answer.ranking.iter().filter(|ranked| ranked.confidence >= needed);
+        let has_answered = tail.as_ref().is_some_and(|tail| !tail.last_reply.is_empty());
         let offset = tail.map(|tail| format!("{} {}", tail.length, self.call.session.turn));
-        self.tell(&answer, &likely.map(|ranked| ranked.id.as_str()).collect::<Vec<_>>(), offset)
+        let likely: Vec<&str> = likely.map(|ranked| ranked.id.as_str()).collect();
+        let entries = self.worth_telling(&answer, self.reminder(&answer).filter(|_| has_answered), self.needed());
+        let fitted: String = answer.bundle.iter().take(FITTED_KEPT).flat_map(|entry| [&entry.id, "\t"]).collect();
+        let has_changed = fitted != self.last_fitted();
+        self.conversation.add(Mark::Fitted, has_changed.then_some(fitted));
+        self.write(&entries, &answer, &likely, offset)
     }
 
     pub fn on_action(&mut self, action: Action<'_>) -> anyhow::Result<Hint> {
@@ -114,7 +125,8 @@ impl<'a> Advisor<'a> {
             Action::Run(command) => self.context().command(command),
             Action::Load(name) => return self.on_load(name),
         };
-        self.tell(&self.routing.answer(self.routing.view.settings.prompt("").context(&context)), &[], None)
+        let answer = self.routing.answer(self.routing.view.settings.prompt("").context(&context));
+        self.write(&self.worth_telling(&answer, None, 0.0), &answer, &[], None)
     }
 
     /// The best matches for words that the model chose, with their descriptions.
@@ -171,19 +183,48 @@ impl<'a> Advisor<'a> {
         Ok(Hint { summary: None, ..hint })
     }
 
-    /// Suggests what is new in `answer`. A runner-up never comes alone, since it would pass for the best match.
-    fn tell(&mut self, answer: &Answer, likely: &[&str], offset: Option<String>) -> anyhow::Result<Hint> {
-        let is_new = |entry: &Entry| !self.is_loaded(entry) && !self.conversation.has(Mark::Suggested, &entry.id);
+    /// What is new in `answer`, if its best match has the `needed` confidence. A runner-up never comes alone, since it
+    /// would pass for the best match.
+    fn worth_telling<'e>(&self, answer: &'e Answer, reminder: Option<&str>, needed: f32) -> Vec<&'e Entry> {
+        let was_told = |id: &str| self.conversation.has(Mark::Suggested, id) && Some(id) != reminder;
+        let is_new = |entry: &Entry| !self.is_loaded(entry) && !was_told(&entry.id);
         let is_usable = |entry: &Entry| !self.is_subagent || self.routing.kind(&entry.id) != Kind::Subagent;
         let leader = answer.bundle.first().filter(|entry| entry.reason == Reason::Match);
-        let has_new_leader = leader.is_none_or(|leader| is_new(leader) && is_usable(leader));
+        let has_new_leader =
+            leader.is_none_or(|leader| is_new(leader) && is_usable(leader) && leader.confidence >= needed);
         let stands_alone = |entry: &Entry| entry.reason == Reason::Pinned || entry.confidence >= ASKED_FOR;
         let entries = answer.bundle.iter().filter(|entry| is_new(entry) && is_usable(entry));
         let mut entries: Vec<&Entry> = entries.filter(|entry| has_new_leader || stands_alone(entry)).collect();
         if !has_new_leader && entries.iter().any(|entry| entry.reason == Reason::Match) {
             entries.splice(..0, leader.filter(|leader| !self.is_loaded(leader) && is_usable(leader)));
         }
-        self.write(&entries, answer, likely, offset)
+        entries
+    }
+
+    /// The best match, if the talk has come back to it after it was suggested once.
+    fn reminder<'e>(&self, answer: &'e Answer) -> Option<&'e str> {
+        let id = answer
+            .bundle
+            .first()
+            .filter(|best| best.confidence >= REMINDED && best.reason == Reason::Match)?
+            .id
+            .as_str();
+        let times = self.conversation.values(Mark::Suggested).filter(|&told| told == id).count();
+        (times == 1 && !self.last_fitted().split('\t').any(|fitted| fitted == id)).then_some(id)
+    }
+
+    fn last_fitted(&self) -> &str {
+        self.conversation.values(Mark::Fitted).last().unwrap_or_default()
+    }
+
+    /// The confidence that a prompt's best match needs by now. A user who chose `eager` wants the weak matches too.
+    fn needed(&self) -> f32 {
+        let settings = &self.routing.view.settings;
+        let is_unheeded =
+            |id: &&str| !self.conversation.has(Mark::Loaded, id) && !settings.pin.iter().any(|pin| pin == id);
+        let unheeded =
+            self.conversation.values(Mark::Suggested).filter(is_unheeded).take(NEEDED_AFTER_UNHEEDED.len() - 1);
+        if settings.sensitivity == Sensitivity::Eager { 0.0 } else { NEEDED_AFTER_UNHEEDED[unheeded.count()] }
     }
 
     /// Suggests `entries`, adds the first few of `likely` that the model lacks, and notes both.
@@ -290,7 +331,9 @@ pub fn tool_name(call: &Call<'_>, routing: &Routing, id: &str) -> Option<String>
 
 fn reason_for_silence(answer: &Answer) -> String {
     match (answer.bundle.first(), answer.ranking.first()) {
-        (Some(entry), _) => format!("`{}` fits, but this conversation has been told of it", entry.id),
+        (Some(entry), _) => {
+            format!("`{}` fits, but this conversation has been told of it, or has left other hints unused", entry.id)
+        }
         (None, Some(best)) => format!("the best match, `{}`, has a confidence of only {:.2}", best.id, best.confidence),
         (None, None) => "no skill matches".to_owned(),
     }

@@ -32,6 +32,8 @@ pub enum Mark {
     Rewritten = b'r',
 
     Suggested = b'd',
+    /// The ids that fitted a prompt, with a tab after each. The last such line is that of the latest prompt.
+    Fitted = b'f',
     Background = b'b',
     /// How many characters one hint took.
     Spent = b's',

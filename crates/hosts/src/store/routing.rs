@@ -3,13 +3,16 @@
 use std::path::Path;
 
 use asf_core::index::{Card, Facts, Index};
-use asf_core::route::{Answer, Context, Entry, Query, Router, Warning};
+use asf_core::route::{Answer, Context, Entry, Query, Reason, Router, Warning};
 
 use super::root::{Kind, Origin, SUBAGENT_PREFIX};
 use super::view::{View, is_skill_file};
 
 /// How often a query is routed again without the skills that turned out to be deleted.
 const REROUTES: usize = 3;
+
+/// A match with this confidence is suggested even if one of the host's bundled skills fits better.
+const STRONG_MATCH: f32 = 0.8;
 
 /// A router, and how to ask it.
 pub struct Routing {
@@ -102,11 +105,22 @@ impl Routing {
         self.view.project_folder.iter().fold(Context::new().stack(&self.view.stack), Context::project_folder)
     }
 
-    /// The router's answer, without the skills that were deleted since the last sync. For a prompt, though not for a
-    /// search, the host's bundled skills compete too. They may be in the ranking, and are never in the bundle.
+    /// The router's answer, without the skills that were deleted since the last sync. A weak suggestion gives way to
+    /// a bundled skill of the host's that fits better. That one then leads the ranking, and is never in the bundle.
     pub fn answer(&self, query: Query<'_>) -> Answer {
-        let with_bundled = self.view.bundled.as_ref().filter(|_| !query.is_search()).map(|_| self.with_bundled());
-        let router = with_bundled.as_ref().unwrap_or(&self.router);
+        let answer = self.answer_of(&self.router, query);
+        let matches = answer.bundle.iter().filter(|entry| entry.reason == Reason::Match);
+        let is_weak = matches.map(|entry| entry.confidence).reduce(f32::max).is_some_and(|best| best < STRONG_MATCH);
+        if is_weak && !query.is_search() && self.view.bundled.is_some() {
+            let contested = self.answer_of(&self.with_bundled(), query);
+            if contested.ranking.first().is_some_and(|best| self.kind(&best.id) == Kind::Bundled) {
+                return contested;
+            }
+        }
+        answer
+    }
+
+    fn answer_of(&self, router: &Router, query: Query<'_>) -> Answer {
         let (mut answer, mut deleted) = (router.find(query), Vec::new());
         for reroutes in 0.. {
             let known = deleted.len();
@@ -151,16 +165,17 @@ impl Routing {
         entry.caveat.is_none() && self.view.root_of(&entry.path).is_some() && !Path::new(&entry.path).exists()
     }
 
-    /// Takes entries out of the bundle and its plan. Also drops the warnings that call a bundled skill manual-only.
+    /// Takes entries out of the bundle and its plan. Also drops the warnings that call a bundled skill manual-only
+    /// or missing.
     fn drop_unusable(&self, answer: &mut Answer, is_unusable: impl Fn(&Entry) -> bool) {
         for Entry { id, .. } in answer.bundle.extract_if(.., |entry| is_unusable(entry)) {
             answer.plan.retain(|step| step.id != id);
             answer.plan.iter_mut().for_each(|step| step.after.retain(|earlier| *earlier != id));
         }
         answer.typed_warnings.retain(|warning| match warning {
-            Warning::BestIsManualOnly { skill: id } | Warning::UnusablePrerequisite { needs: id, .. } => {
-                self.kind(id) != Kind::Bundled
-            }
+            Warning::BestIsManualOnly { skill: id }
+            | Warning::UnusablePrerequisite { needs: id, .. }
+            | Warning::MissingPrerequisite { needs: id, .. } => self.kind(id) != Kind::Bundled,
             _ => true,
         });
         answer.warnings = answer.typed_warnings.iter().map(Warning::to_string).collect();
