@@ -3,11 +3,13 @@
 
 import argparse
 import re
+from unittest.mock import patch
 
 import cases
+import metrics
 from fit import routed
 from harness import ROOT, Harness, Row, table_head, table_row, weights
-from metrics import percent, summary
+from metrics import Pair, percent, summary
 
 PROMPT_COLUMNS = [f"{kind} {metric}" for kind in ("real", "casual") for metric in ("hinted", "silent", "fair")]
 SCORE_COLUMNS = [
@@ -27,17 +29,19 @@ def signals_about(word: str) -> Row:
 # For replay.py's prompts and conversations: the constants to change, and the part of the context to withhold.
 READING: dict[str, tuple[Row, str]] = {
     "Situations": (off("says_certainty", "hints_certainty", "pasted_certainty"), ""),
-    "Weak cues of situations": (off("hints_certainty"), ""),
     "Pasted text as a situation": ({"pasted_certainty": 0, "pasted_word": 1}, ""),
     "Typos and foreign inflections": (off("respelled_word"), ""),
-    "Words as written": ({"shared_stem": 1}, ""),
-    "Skills' trigger phrases": (off("trigger_phrase"), ""),
     "Unexplained words of a name": (signals_about("unexplained"), ""),
     "The project's stack": ({}, "stack"),
     "The project's own skills": (signals_about("own skill"), ""),
     "The last reply": ({}, "last_reply"),
     "Habit": ({}, "usage"),
     "What a loaded skill leads to": (signals_about("loaded") | off("follower_share"), ""),
+}
+# The hook's rules for a conversation, and the value that switches each off.
+RULES: dict[str, tuple[str, object]] = {
+    "The one reminder": ("REMINDED", 2),
+    "The rising bar": ("NEEDED_AFTER_UNHEEDED", [0]),
 }
 # For score.py's sets.
 RANKING: dict[str, Row] = {
@@ -68,11 +72,12 @@ def changes(values: list[float], base: list[float]) -> list[str]:
 def show_reading(harness: Harness) -> None:
     batches = [*cases.prompts(harness), *cases.conversations(harness)]
 
-    def figures(tuning: Row, withheld: str = "") -> list[float]:
-        parts = [cases.without(batch, withheld) for batch in batches]
-        pairs = routed(harness, parts, tuning)
+    def answered(tuning: Row, withheld: str = "") -> list[Pair]:
+        pairs = routed(harness, [cases.without(batch, withheld) for batch in batches], tuning)
         # Once-per-conversation counting needs the context that was withheld from the router.
-        pairs = list(zip((q for batch in batches for q in batch.queries), (answer for _, answer in pairs), strict=True))
+        return list(zip((q for batch in batches for q in batch.queries), (answer for _, answer in pairs), strict=True))
+
+    def figures(pairs: list[Pair]) -> list[float]:
         row = summary(pairs)
         top = percent(any(r["id"] in q["gold"] for r in a["ranking"][:3]) for q, a in pairs if q["gold"])
         return [*(row[column] for column in columns[:-1]), top]
@@ -81,11 +86,19 @@ def show_reading(harness: Harness) -> None:
     source = (ROOT / "crates/core/src/tuning.rs").read_text(encoding="utf-8")
     table_head("`sensitivity`", *columns)
     for name, needed in re.findall(r"needed_when_(\w+): f32 = ([\d.]+);", source):
-        table_row(f"`{name}`", *(f"{value:.1f}" for value in figures({"needed_when_normal": float(needed)})))
-    whole = figures({})
+        tuning = {"needed_when_normal": float(needed)}
+        with patch.object(metrics, "NEEDED_AFTER_UNHEEDED", [0] if name == "eager" else metrics.NEEDED_AFTER_UNHEEDED):
+            table_row(f"`{name}`", *(f"{value:.1f}" for value in figures(answered(tuning))))
+    pairs = answered({})
+    whole = figures(pairs)
     table_head("Without", *columns)
     for name, (tuning, withheld) in READING.items():
-        table_row(name, *changes(figures(tuning, withheld), whole))
+        table_row(name, *changes(figures(answered(tuning, withheld)), whole))
+    prompts_alone = [(q, a | {"bundle": []} if q["kind"] == "action" else a) for q, a in pairs]
+    table_row("Actions", *changes(figures(prompts_alone), whole))
+    for name, (constant, value) in RULES.items():
+        with patch.object(metrics, constant, value):
+            table_row(name, *changes(figures(pairs), whole))
 
 
 def show_ranking(harness: Harness) -> None:

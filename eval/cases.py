@@ -75,7 +75,7 @@ def small_catalogs(batch: Batch, size: int, count: int) -> Iterator[Batch]:
 def steps(turn: Row, loaded: list[str], manual: set[str]) -> Iterator[Row]:
     """A turn's prompt and actions in order. Each has the first loads that come right after it, and extends `loaded`."""
     is_scored = not (turn.get("machine") or turn["typed"] or re.match(r"/[\w:-]+(\s|$)", turn["prompt"]))
-    loads = turn.get("detail", [])
+    loads: list[Row] = turn.get("detail", [])
     loaded += turn["typed"][:1]
     wanted = [load["id"] for load in loads if is_scored and load["id"] not in {*loaded, *manual}]
     step = {"query": turn["prompt"], "kind": "conversation" if is_scored else "unscored", "gold": wanted}
@@ -87,7 +87,7 @@ def steps(turn: Row, loaded: list[str], manual: set[str]) -> Iterator[Row]:
         actions = [{"path": path} for path in turn["files"][files : load["files"]]]
         actions += [{"command": command} for command in turn["commands"][commands : load["commands"]]]
         for action in actions:
-            step = action | {"query": "", "kind": "action", "loaded": list(loaded), "loads": []}
+            step = action | {"query": "", "kind": "action", "last_reply": "", "loaded": list(loaded), "loads": []}
             yield step
         files, commands = load["files"], load["commands"]
         if "id" in load and load["id"] not in loaded:

@@ -59,10 +59,12 @@ class Harness:
         """The answer to each query. The skills in `own` lie in the project's folder."""
         folder = self._folder(catalog, own)
         common = {"project_folder": str(folder / "project"), "signals": signals}
-        lines = (json.dumps({key: query[key] for key in CONTEXT if key in query} | common) for query in queries)
+        lines = [json.dumps({key: query[key] for key in CONTEXT if key in query} | common) for query in queries]
+        distinct = dict.fromkeys(lines)
         env = {"HOME": str(folder), "ASF_TUNING": json.dumps(tuning)}
-        output = subprocess.check_output([self.tuned, folder], input="\n".join(lines), env=env, text=True)
-        return [json.loads(line) for line in output.split("\n") if line]
+        output = subprocess.check_output([self.tuned, folder], input="\n".join(distinct), env=env, text=True)
+        answers = dict(zip(distinct, map(json.loads, output.split("\n")[:-1]), strict=True))
+        return [answers[line] for line in lines]
 
     def engine(self, tuning: Row) -> Engine:
         """An engine as score.py takes it."""

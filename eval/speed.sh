@@ -6,10 +6,10 @@ data=$(realpath "${1:?the folder with pool.jsonl.gz}")
 cd "$(dirname "$0")/.."
 work=$PWD/target/speed
 asf=$PWD/target/release/asf
-bench=$work/release/asf-bench
+bench=$PWD/target/optimized/asf-bench
 
 cargo build --release --locked
-cargo build --release --manifest-path eval/bench/Cargo.toml --target-dir "$work"
+cargo build --profile optimized --locked --package asf-bench
 [ -d "$work/venv" ] || python3 -m venv "$work/venv"
 "$work/venv/bin/pip" install --quiet bm25s==0.3.17 PyStemmer==3.1.0 ratel-ai==0.12.0 ./bindings/python
 for input in prompts pool 3917 39170 150000; do

@@ -1,12 +1,8 @@
-# Lints the scripts and benchmarks in eval/ and the fuzz targets, and fails if routing falls below its targets on the public sets.
+# Lints the scripts in eval/, and fails if routing or the listing falls below its targets.
 tools=$ASF_TOOLS/quality
 [ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 numpy==2.2.6
 (cd eval && "$tools/bin/ruff" check --no-cache . && "$tools/bin/mypy" --cache-dir "$tools/mypy" ./*.py)
-for crate in eval/bench crates/*/fuzz; do
-  cargo fmt --check --manifest-path $crate/Cargo.toml
-  cargo clippy --manifest-path $crate/Cargo.toml --target-dir target -- -D warnings
-done
 
 if [ -z "${ASF:-}" ]; then
   cargo build --release --locked
@@ -16,7 +12,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 # The project's own labelled prompts need nothing from outside.
-env -i HOME="$scratch" "$ASF" eval eval/starter.jsonl --sources manifests --min 80 --min delivered=70 --min silent=90
+env -i HOME="$scratch" "$ASF" eval eval/starter.jsonl --sources manifests --min 80 --min delivered=85 --min silent=90
 
 if [ ! -f "$ASF_SHARED/eval/score.py" ]; then
   echo "skipped: score.py, replay.py and the word counts, as there are no evaluation sets in $ASF_SHARED"
