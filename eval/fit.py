@@ -4,6 +4,7 @@
 import argparse
 import re
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -51,6 +52,11 @@ def routed(harness: Harness, batches: list[Batch], tuning: Row, signals: bool = 
     return [
         pair for batch, rows in zip(batches, answers, strict=True) for pair in zip(batch.queries, rows, strict=True)
     ]
+
+
+def only(batches: list[Batch], key: str, values: Container[str]) -> list[Batch]:
+    parts = (replace(batch, queries=[query for query in batch.queries if query[key] in values]) for batch in batches)
+    return [part for part in parts if part.queries]
 
 
 def query_weights(pairs: list[Pair], shares: dict[str, float]) -> list[float]:
@@ -156,22 +162,23 @@ def main() -> None:
     harness = Harness(parser)
     batches = cases.for_fitting(harness)
     boosts = weights("BOOSTS")
-    ranking = ranking_examples(routed(harness, batches, boosts, signals=True), np.array([*boosts.values()]))
+    ranked = routed(harness, only(batches, "kind", RANKING_SHARES), boosts, signals=True)
+    ranking = ranking_examples(ranked, np.array([*boosts.values()]))
     boosts = named("BOOSTS", fit_boosts(ranking))
-    confidence = confidence_examples(routed(harness, batches, boosts, signals=True))
+    confidence = confidence_examples(routed(harness, only(batches, "kind", CONFIDENCE_SHARES), boosts, signals=True))
     fitted = boosts | named("CONFIDENCE", fit_confidence(confidence))
     print(fitted, flush=True)
     if harness.args.write:
         write(fitted)
 
+    scored = [batch for batch in batches if batch.is_scored]
     left_out: dict[str, list[Pair]] = {}
-    for source in sorted({query["source"] for batch in batches for query in batch.queries}):
+    for source in sorted({query["source"] for batch in scored for query in batch.queries}):
         tuning = named("BOOSTS", fit_boosts(ranking.without(source)))
         tuning |= named("CONFIDENCE", fit_confidence(confidence.without(source)))
-        parts = (replace(batch, queries=[q for q in batch.queries if q["source"] == source]) for batch in batches)
-        left_out[source] = routed(harness, [part for part in parts if part.queries and part.is_scored], tuning)
+        left_out[source] = routed(harness, only(scored, "source", [source]), tuning)
     pooled = [pair for pairs in left_out.values() for pair in pairs]
-    whole = summary(routed(harness, [batch for batch in batches if batch.is_scored], fitted))
+    whole = summary(routed(harness, scored, fitted))
     table_head("Fitted", *whole)
     table_row("On everything", *(f"{value:.1f}" for value in whole.values()))
     table_row("Without the team or set that is scored", *(f"{value:.1f}" for value in summary(pooled).values()))
