@@ -127,6 +127,17 @@ fn json_outputs() {
 }
 
 #[test]
+fn hint() {
+    let home = example_home();
+    let send = |mut event: Value| {
+        (event["session_id"], event["cwd"]) = ("1".into(), json!(home.root()));
+        home.asf_with_input(&["hook", "claude"], event.to_string()).exits(0)
+    };
+    send(json!({"hook_event_name": "SessionStart", "source": "startup"}));
+    check_json("hint", &home, send(json!({"hook_event_name": "UserPromptSubmit", "prompt": TASK})).json());
+}
+
+#[test]
 fn mcp_tool_lists_and_results() {
     let home = example_home();
     let call = |name, arguments| ("tools/call", json!({"name": name, "arguments": arguments}));
