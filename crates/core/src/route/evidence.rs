@@ -149,21 +149,28 @@ impl<'a> Examiner<'a> {
 
     /// Whether the skill is for a stack that neither the project nor the task has.
     pub fn is_other_stack(&self, skill: SkillNumber) -> bool {
-        !self.stack.is_empty() && self.stack_evidence(self.library.id(skill)) == StackEvidence::Other
+        !self.stack.is_empty() && {
+            let id = self.library.id(skill);
+            let technologies = Technologies::named_by(name_words(id));
+            !technologies.is_empty() && self.stack_evidence(id, technologies) == StackEvidence::Other
+        }
     }
 
     /// Whether the skill has been used.
     pub fn is_familiar(&self, skill: SkillNumber) -> bool {
-        self.context.usage.contains_key(self.library.id(skill))
+        !self.context.usage.is_empty() && self.context.usage.contains_key(self.library.id(skill))
     }
 
     pub fn examine(&self, recalled: &Recalled, candidate: &Candidate) -> Evidence {
         let (skill, hits) = (candidate.skill, recalled.hits(candidate));
         let (id, facts) = (self.library.id(skill), self.library.facts(skill));
+        let mut subject_words = 0.0;
+        let counted = name_words(id).inspect(|word| subject_words += f32::from(is_subject_word(word)));
+        let stack = self.stack_evidence(id, Technologies::named_by(counted));
         let mut evidence = Evidence {
             task: self.task,
-            unexplained_words: name_words(id).filter(|word| is_subject_word(word)).count() as f32,
-            stack: self.stack_evidence(id),
+            unexplained_words: subject_words,
+            stack,
             is_own: self.context.owns(self.library, skill),
             uses: self.context.usage.get(id).map_or(0.0, |&count| count as f32),
             follows_loaded: self.followers.contains(&skill),
@@ -175,8 +182,8 @@ impl<'a> Examiner<'a> {
         evidence
     }
 
-    fn stack_evidence(&self, id: &str) -> StackEvidence {
-        let technologies = Technologies::named_by(name_words(id));
+    /// `technologies` are those that `id` names.
+    fn stack_evidence(&self, id: &str, technologies: Technologies) -> StackEvidence {
         if !technologies.is_empty() && self.asked.contains(technologies) {
             return StackEvidence::Asked;
         }

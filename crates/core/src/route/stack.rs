@@ -1,5 +1,9 @@
 //! Whether a skill is written for the project's languages and frameworks, or for others.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use super::subject::{is_subject_word, name_words};
 
 /// Languages and application frameworks, of which a project uses some and not the others. Each row has the words
@@ -127,26 +131,17 @@ pub fn language_of_extension(extension: &str) -> Option<&'static str> {
     TECHNOLOGIES.iter().find(|(.., extensions)| extensions.contains(&extension)).map(|(names, ..)| names[0])
 }
 
-/// For each first byte, a bit for each length that a name has. This turns most words away without a comparison.
-static LENGTHS: [u32; 256] = {
-    let (mut lengths, mut row) = ([0; 256], 0);
-    while row < TECHNOLOGIES.len() {
-        let mut names = TECHNOLOGIES[row].0;
-        while let [name, rest @ ..] = names {
-            lengths[name.as_bytes()[0] as usize] |= 1 << name.len();
-            names = rest;
-        }
-        row += 1;
-    }
-    lengths
-};
+/// Each name of a technology, with its row.
+static ROWS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
+    let rows = TECHNOLOGIES.iter().enumerate();
+    rows.flat_map(|(row, (names, ..))| names.iter().map(move |&name| (name, row))).collect()
+});
 
 fn row(word: &str) -> Option<usize> {
-    let lengths = LENGTHS[usize::from(word.bytes().next()?.to_ascii_lowercase())];
-    if lengths.checked_shr(word.len() as u32)? & 1 == 0 {
-        return None;
+    if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return ROWS.get(word.to_ascii_lowercase().as_str()).copied();
     }
-    TECHNOLOGIES.iter().position(|(names, ..)| names.iter().any(|name| name.eq_ignore_ascii_case(word)))
+    ROWS.get(word).copied()
 }
 
 fn with_implied(word: &str) -> u64 {
