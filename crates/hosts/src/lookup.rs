@@ -62,6 +62,6 @@ pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir()) || entry.path().is_dir();
     let mut folders: Vec<_> = entries.filter(is_folder).map(|entry| entry.path()).collect();
-    folders.sort();
+    folders.sort_unstable();
     folders
 }

@@ -20,7 +20,7 @@ pub fn turned_off(surveys: &[Survey], routing: &Routing) -> Vec<String> {
         roots.any(|root| Root::from(root).holds(path) || root.source.path.join(id).join("SKILL.md").exists())
     };
     let mut ids: Vec<String> = found.iter().flatten().filter(|id| !is_offered(id)).map(|&id| id.to_owned()).collect();
-    ids.sort();
+    ids.sort_unstable();
     ids.dedup();
     ids
 }

@@ -46,7 +46,7 @@ pub fn subfolders_with(project: &Path, marker: &str) -> Vec<PathBuf> {
             continue;
         }
         names.retain(|name| is_searched(name));
-        names.sort();
+        names.sort_unstable();
         for subfolder in names.into_iter().map(|name| folder.join(name)) {
             probed += 1;
             let path = project.join(&subfolder);

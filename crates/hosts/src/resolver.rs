@@ -99,7 +99,7 @@ impl Resolver {
         routing.view.off = turned_off(&self.surveys, &routing);
         let View { settings, off, .. } = &mut routing.view;
         settings.mute.extend_from_slice(off);
-        settings.mute.sort();
+        settings.mute.sort_unstable();
         settings.mute.dedup();
         Synced { routing, problems: self.config.problems.into_iter().map(Problem::Config).collect() }
     }

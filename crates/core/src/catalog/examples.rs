@@ -42,7 +42,7 @@ fn files(skill: &Skill) -> Vec<PathBuf> {
     let entries = folder.and_then(|folder| fs::read_dir(folder).ok()).into_iter().flatten().flatten();
     let is_json = |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
     let mut files: Vec<_> = entries.map(|entry| entry.path()).filter(is_json).collect();
-    files.sort();
+    files.sort_unstable();
     files
 }
 

@@ -68,7 +68,7 @@ fn managed_files() -> Vec<PathBuf> {
     let drop_ins = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten();
     let mut files: Vec<PathBuf> = drop_ins.map(|entry| entry.path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
-    files.sort_by(|a, b| b.cmp(a));
+    files.sort_unstable_by(|a, b| b.cmp(a));
     files.push(folder.join("managed-settings.json"));
     files
 }

@@ -18,7 +18,7 @@ impl Installer for Cursor {
         let earlier = plan.previous().into_iter().flat_map(|record| record.edits()).map(|(path, _)| path.to_owned());
         let mut rules: Vec<PathBuf> = earlier.filter(|path| path.ends_with("asf.mdc") && path.exists()).collect();
         rules.extend(setup.places.in_project(".cursor/rules/asf.mdc"));
-        rules.sort();
+        rules.sort_unstable();
         rules.dedup();
         rules.into_iter().for_each(|rule| plan.edit(rule, [Edit::file(setup.fill(RULE))]));
         plan.note(

@@ -172,7 +172,7 @@ impl Plan {
             changes.push(change);
         }
         folders.extend(missing_folders(&self.new.path));
-        folders.sort();
+        folders.sort_unstable();
         folders.dedup();
         (self.new.files, self.new.folders) = (files, folders);
         let record_text =

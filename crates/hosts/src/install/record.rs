@@ -253,7 +253,7 @@ impl Record {
         let is_record =
             |entry: &fs::DirEntry| entry.file_name().to_string_lossy().starts_with(&format!("{FILE_STEM}-"));
         let mut paths: Vec<PathBuf> = entries.filter(is_record).map(|entry| entry.path()).collect();
-        paths.sort();
+        paths.sort_unstable();
         paths.iter().filter_map(|path| Self::read(path).ok()?).collect()
     }
 

@@ -56,7 +56,7 @@ impl Prepared {
         self.remove_stale_drafts();
         let mut created: Vec<PathBuf> =
             self.changes.iter().chain([&self.record]).flat_map(|change| missing_folders(&change.path)).collect();
-        created.sort();
+        created.sort_unstable();
         self.write().inspect_err(|_| remove_empty(&created))?;
         let removed = self.changes.iter().filter(|change| change.after.is_none());
         // A dotfile manager may have put links in the place of asf's own files, and those now lead nowhere.
