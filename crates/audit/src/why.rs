@@ -79,7 +79,7 @@ fn reason(id: &str, prompt: &str, answer: &Answer, routing: &Routing, is_muted: 
         }
         _ if skill.is_some_and(|skill| skill.is_manual_only) => "it is manual-only (disable-model-invocation)",
         _ if answer.bundle.iter().any(|entry| entry.id == id) => {
-            "it fits, so the model had been told of it already, or the skills or the config have changed since"
+            "it fits today; asf had suggested it already, had grown quieter after unused hints, or had another config"
         }
         None => "it shares too few words with the prompt to be ranked",
         Some(rank) => return too_weak(prompt, rank, answer),

@@ -81,11 +81,11 @@ impl<'a> Advisor<'a> {
 
     pub fn on_prompt(&mut self, prompt: &str) -> anyhow::Result<Hint> {
         let hint = self.route_prompt(prompt);
-        let reminder = self.routing.view.reminder.as_ref().filter(|_| !self.is_subagent);
-        let Some(reminder) = reminder.filter(|it| !self.conversation.has(Mark::Reminded, it)) else { return hint };
-        self.conversation.add(Mark::Reminded, [reminder]);
+        let notice = self.routing.view.notice.as_ref().filter(|_| !self.is_subagent);
+        let Some(notice) = notice.filter(|it| !self.conversation.has(Mark::Noticed, it)) else { return hint };
+        self.conversation.add(Mark::Noticed, [notice]);
         let Hint { context, summary } = hint.unwrap_or_default();
-        Ok(Hint { context, summary: Some(summary.map_or_else(|| reminder.clone(), |it| format!("{it}\n{reminder}"))) })
+        Ok(Hint { context, summary: Some(summary.map_or_else(|| notice.clone(), |it| format!("{it}\n{notice}"))) })
     }
 
     /// For a typed `/name` that the host has no command for, and so sends as text.

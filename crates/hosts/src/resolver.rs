@@ -91,7 +91,7 @@ impl Resolver {
             project_folder: self.project.as_deref().and_then(own_folder),
             roots,
             bundled,
-            reminder: self.config.reminder.map(str::to_owned),
+            notice: self.config.notice.map(str::to_owned),
             inputs: self.inputs,
             ..View::default()
         };

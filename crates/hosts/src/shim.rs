@@ -67,11 +67,11 @@ pub fn on_prompt(
     let hint = advisor.on_prompt(prompt);
     // The host's own listing says nothing of the skills that were added to asf.
     let conversation = &mut advisor.conversation;
-    let is_told = conversation.has(Mark::HasListing, listing::BY_ASF) || conversation.has(Mark::Reminded, SEARCH);
+    let is_told = conversation.has(Mark::HasListing, listing::BY_ASF) || conversation.has(Mark::Noticed, SEARCH);
     if is_told || !routing.view.has_added_sources() {
         return hint;
     }
-    conversation.add(Mark::Reminded, [SEARCH]);
+    conversation.add(Mark::Noticed, [SEARCH]);
     let hint = hint.unwrap_or_default();
     Ok(Hint { context: format!("{}\n\n{}", hint.context, call.how_to_search()).trim_start().to_owned(), ..hint })
 }

@@ -42,8 +42,8 @@ pub enum Mark {
     Pending = b'p',
     /// The model has lost what it was told at the start. The value is the host's name.
     Uninformed = b'u',
-    /// The user or the model has been given this reminder.
-    Reminded = b'm',
+    /// The user or the model has been given this notice.
+    Noticed = b'm',
 
     /// The lines below belong to a later prompt: the transcript's length then, a space, and the prompt's id.
     Offset = b't',

@@ -40,9 +40,9 @@ pub struct View {
     pub has_own_index: bool,
     /// Whether asf has taken skills out of the host's reach.
     pub hides_skills: bool,
-    /// [`Config::reminder`](super::Config::reminder).
+    /// [`Config::notice`](super::Config::notice).
     #[serde(default)]
-    pub reminder: Option<String>,
+    pub notice: Option<String>,
     pub inputs: Inputs,
     /// The host's bundled skills. They are kept out of the router, so that nothing lists or counts them.
     #[serde(skip)]

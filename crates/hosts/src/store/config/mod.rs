@@ -35,7 +35,7 @@ pub struct Config {
     pub ignore_rules: Vec<String>,
     pub problems: Vec<String>,
     /// For the user in the host, where skills that they count on are missing until they run a command.
-    pub reminder: Option<&'static str>,
+    pub notice: Option<&'static str>,
     /// The files and folders whose change, creation or removal would change this config.
     pub watched: Vec<PathBuf>,
     pub user: ConfigFile,
@@ -119,7 +119,7 @@ impl Config {
             }
         } else {
             let ignored = trust.ignored_keys(&file);
-            self.reminder = (trust == Trust::Lapsed && !ignored.is_empty()).then_some(TRUST_AGAIN).or(self.reminder);
+            self.notice = (trust == Trust::Lapsed && !ignored.is_empty()).then_some(TRUST_AGAIN).or(self.notice);
             self.problems.extend(ignored);
         }
 
@@ -175,7 +175,7 @@ impl Config {
                     let package = lockfile.package(&remote.url);
                     self.watched.extend(package.map(|package| package.folder(&self.dir)));
                     let fetched = ConfiguredSource::fetched(remote, package, &self.dir);
-                    self.reminder = fetched.is_err().then_some(SYNC).or(self.reminder);
+                    self.notice = fetched.is_err().then_some(SYNC).or(self.notice);
                     fetched
                 }
                 (Location::Git(_), None) => continue,
