@@ -36,7 +36,7 @@ pub fn earnings(candidate: &Candidate, recalled: &Recalled, terms: &Terms<'_>) -
             score: term.weight * hit.impact(),
         })
         .collect();
-    earnings.sort_by(|a, b| b.score.total_cmp(&a.score));
+    earnings.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then_with(|| a.term.cmp(&b.term)));
     earnings
 }
 

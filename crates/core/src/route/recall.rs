@@ -128,7 +128,8 @@ fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
         return lists;
     }
     let weight = |term: usize| terms.terms[term].weight;
-    lists.sort_by_key(|&(term, list)| (list.postings.len() as f32 / weight(term)).to_bits());
+    let length_by_weight = |term: usize, list: List<'_>| (list.postings.len() as f32 / weight(term)).to_bits();
+    lists.sort_unstable_by_key(|&(term, list)| (length_by_weight(term, list), term, list.first_skill));
     let mut weight_left: f32 = lists.iter().map(|&(term, _)| weight(term)).sum();
     for (term, list) in &mut lists {
         let share = (budget as f32 * (weight(*term) / weight_left).clamp(0.0, 1.0)) as usize;
