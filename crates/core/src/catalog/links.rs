@@ -40,7 +40,7 @@ pub fn find(body: &str, format: Format, flaws: &mut Vec<Flaw>) -> Vec<Link> {
             found.extend(path_target(&body[span.clone()]).map(|target| (span, target, Origin::Linked)));
         }
     }
-    found.sort_by_key(|(span, ..)| span.start);
+    found.sort_by_cached_key(|(span, ..)| span.start);
     if found.len() > MAX_LINKS {
         let message = format!("over {MAX_LINKS} links, of which the later ones are left out; split the file");
         flaws.push(Flaw { line: 1, rule: FlawKind::TooManyLinks, message });

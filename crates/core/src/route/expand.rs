@@ -100,7 +100,7 @@ impl<'a> Bundle<'a> {
 
     /// The best match first, each match followed by what it brought in.
     pub fn finish(mut self) -> Vec<Member> {
-        self.members.sort_by_key(|member| member.group);
+        self.members.sort_by_cached_key(|member| member.group);
         self.members
     }
 

@@ -30,7 +30,7 @@ impl Naming {
         let known = |name: Name<'t>| Some((name, library.named(name.text)?));
         let unquoted = names(task).filter(|name| name.cue != Cue::Bare || !is_stop_word(name.text));
         let mut found: Vec<_> = quoted_names(task).chain(unquoted).filter_map(known).collect();
-        found.sort_by_key(|(name, _)| name.offset);
+        found.sort_by_cached_key(|(name, _)| name.offset);
         let (mut end, mut is_refusing) = (0, false);
         for (name, skill) in found {
             if name.offset < end || !is_meant_as_name(name, task) {

@@ -37,7 +37,7 @@ struct Node<'a> {
 
 /// Dependencies decide first, then flows, then the order in which the task mentions things.
 pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<Warning>) -> Vec<Step> {
-    mentions.sort_by_key(|mention| mention.offset.unwrap_or(usize::MAX));
+    mentions.sort_by_cached_key(|mention| mention.offset.unwrap_or(usize::MAX));
     let node_of: HashMap<SkillNumber, usize> =
         mentions.iter().enumerate().map(|(at, mention)| (mention.skill, at)).collect();
     let mut nodes = Vec::with_capacity(mentions.len());
