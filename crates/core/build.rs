@@ -1,10 +1,14 @@
-//! Compiles the word lists into fsts, so that no process parses them at run time, and stamps the indexer.
+//! Compiles the word lists into tables, so that no process parses them at run time, and stamps the indexer.
 
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
+
+#[path = "src/text/word_table.rs"]
+#[expect(dead_code, reason = "the library reads the tables")]
+mod word_table;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -23,13 +27,11 @@ fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=data");
     let (meanings, cues) = situations()?;
     fs::write(out.join("meanings.txt"), meanings)?;
-    for (name, map) in [
-        ("word-counts", word_counts()?),
-        ("everyday-words", everyday_words()?),
-        ("function-words", function_words()),
-        ("cues", cues),
-    ] {
-        fs::write(out.join(name).with_extension("fst"), fst::Map::from_iter(map)?.as_fst().as_bytes())?;
+    fs::write(out.join("cues.fst"), fst::Map::from_iter(cues)?.as_fst().as_bytes())?;
+    for (name, words) in
+        [("word-counts", word_counts()?), ("everyday-words", everyday_words()?), ("function-words", function_words())]
+    {
+        fs::write(out.join(name), word_table::encode(words.iter().map(|(word, &value)| (word.as_str(), value))))?;
     }
 
     let mut hasher = DefaultHasher::new();
@@ -52,7 +54,7 @@ fn hash_files(path: &Path, hasher: &mut DefaultHasher) -> Result<()> {
 }
 
 /// A weight can be negative, so the value holds its bits.
-fn everyday_words() -> Result<BTreeMap<String, u64>> {
+fn everyday_words() -> Result<BTreeMap<String, u32>> {
     let entry = |line: &str| {
         let (word, weight) = line.split_once('\t').ok_or_else(|| format!("{EVERYDAY}: no weight in {line:?}"))?;
         Ok((word.to_owned(), weight.parse::<i16>()?.cast_unsigned().into()))
@@ -61,18 +63,18 @@ fn everyday_words() -> Result<BTreeMap<String, u64>> {
 }
 
 /// A term's two counts, in 16 bits each.
-fn word_counts() -> Result<BTreeMap<String, u64>> {
+fn word_counts() -> Result<BTreeMap<String, u32>> {
     let entry = |line: &str| {
         let [term, summaries, texts] = line.split('\t').collect::<Vec<_>>()[..] else {
             return Err(format!("{COUNTS}: expected three columns in {line:?}").into());
         };
-        Ok((term.to_owned(), u64::from(summaries.parse::<u16>()?) << 16 | u64::from(texts.parse::<u16>()?)))
+        Ok((term.to_owned(), u32::from(summaries.parse::<u16>()?) << 16 | u32::from(texts.parse::<u16>()?)))
     };
     fs::read_to_string(COUNTS)?.lines().filter(|line| !line.starts_with('#')).map(entry).collect()
 }
 
 /// For each word, a bit for each language in which it is a function word.
-fn function_words() -> BTreeMap<String, u64> {
+fn function_words() -> BTreeMap<String, u32> {
     let mut words = BTreeMap::new();
     for (bit, language) in LANGUAGES.into_iter().enumerate() {
         for &word in stop_words::get(language) {
@@ -96,6 +98,10 @@ fn situations() -> Result<(String, BTreeMap<String, u64>)> {
         let (kind, phrases) = indented.split_once(": ").ok_or_else(|| problem("no kind of cue"))?;
         let number = CUE_KINDS.iter().position(|&known| known == kind).ok_or_else(|| problem("an unknown kind"))?;
         for phrase in phrases.split(", ").flat_map(alternatives) {
+            // A search looks for a wildcard only where a key ends.
+            for (at, _) in phrase.match_indices(['*', '~']) {
+                cues.entry(phrase[..at].to_owned()).or_default();
+            }
             let slots = cues.entry(key(kind, &phrase)).or_default();
             if *slots >> 40 != 0 {
                 return Err(problem(&format!("a fourth use of {phrase:?}")).into());

@@ -104,7 +104,7 @@ fn other_terms_need_a_new_analyzer_version() {
     let terms_and_postings = &bytes[number(20 + 8)..number(20 + 8 * 3)];
     assert_eq!(
         (number(12), crc32fast::hash(terms_and_postings)),
-        (2, 1_543_267_669),
+        (3, 3_292_794_183),
         "raise ANALYZER_VERSION, then update both"
     );
 }

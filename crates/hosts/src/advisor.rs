@@ -278,8 +278,8 @@ impl<'a> Advisor<'a> {
 
     fn has_description(&self, skill: &Listed<'_>) -> bool {
         let marks = [Mark::Listed, Mark::Kept, Mark::Background, Mark::Suggested, Mark::Loaded];
-        marks.into_iter().any(|mark| self.conversation.has(mark, skill.id))
-            || self.conversation.has(Mark::AllListed, "") && skill.loaded_by_host
+        self.conversation.has_any(&marks, skill.id)
+            || skill.loaded_by_host && self.conversation.has(Mark::AllListed, "")
     }
 
     fn can_be_offered(&self, skill: &Listed<'_>) -> bool {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use asf_core::listing::abridge;
 use asf_core::route::{Answer, Entry, Reason, Warning};
+pub use asf_core::text::inert;
 use asf_core::text::{one_line, shorten};
 
 /// Claude Code and Cursor take 10,000 characters, and Codex as many bytes.
@@ -121,17 +122,6 @@ pub fn background<'a>(items: impl Iterator<Item = Background<'a>>, max_bytes: us
 pub fn summary(items: &[Suggestion<'_>]) -> String {
     let names: Vec<&str> = items.iter().map(|item| item.entry.id.as_str()).collect();
     format!("asf suggested: {}", shorten(&one_line(&names.join(", ")), 100))
-}
-
-/// Other people's text, unable to start a line or to close the tag that a host wraps the hint in.
-pub fn inert(text: &str) -> String {
-    let harmless = |c: char| match c {
-        '<' => '‹',
-        '>' => '›',
-        _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => ' ',
-        _ => c,
-    };
-    text.chars().map(harmless).collect()
 }
 
 /// Finds asf's suggestions and background in `text`.

@@ -10,7 +10,8 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use asf::{Index, Query, Router, Sensitivity};
+use asf_core::index::Index;
+use asf_core::route::{Query, Router, Sensitivity};
 use samples::Samples;
 
 const INGEST_RUNS: usize = 7;
@@ -19,12 +20,11 @@ fn main() -> Result<()> {
     let args: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
     match (args.first().and_then(|mode| mode.to_str()), args.get(1..).unwrap_or_default()) {
         (Some("pool"), [asf, skills, prompts]) => pool(asf, skills, &Prompts::read(prompts)?),
+        (Some("routing"), [asf, skills, prompts]) => routing(asf, skills, &Prompts::read(prompts)?),
         (Some("large"), [asf, skills, prompts]) => large(asf, skills, &Prompts::read(prompts)?),
-        (Some("texts"), [skills]) => {
-            Ok(serde_json::to_writer(std::io::stdout().lock(), &asf::unstable::searchable_texts(skills)?)?)
-        }
+        (Some("texts"), [skills]) => Ok(serde_json::to_writer(std::io::stdout().lock(), &peer::texts(skills)?)?),
         (Some("peak-memory"), [asf]) => hook::report_peak_memory(asf),
-        _ => bail!("usage: asf-bench pool|large ASF SKILLS PROMPTS.json"),
+        _ => bail!("usage: asf-bench pool|routing|large ASF SKILLS PROMPTS.json"),
     }
 }
 
@@ -46,7 +46,7 @@ impl Prompts {
 
 fn pool(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {
     let home = tempfile::tempdir()?;
-    let texts = asf::unstable::searchable_texts(skills)?;
+    let texts = peer::texts(skills)?;
     let (mut ours, mut theirs, mut peer) = (Samples::default(), Samples::default(), None);
     for _ in 0..INGEST_RUNS {
         ours.time(|| ingest(asf, skills, home.path()))?;
@@ -64,12 +64,25 @@ fn pool(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {
         .sum();
     println!("size: {} skills, index {} bytes, sources {sources} bytes", index.len(), index.as_bytes().len());
 
-    let router = Router::new(index);
+    compare_routing(&Router::new(index), &peer, prompts)?;
+    hook::measure(asf, home.path(), &prompts.chat)?;
+    hook::measure_start(asf, skills)
+}
+
+/// The one part of `pool` that a change to the router needs.
+fn routing(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {
+    let home = tempfile::tempdir()?;
+    ingest(asf, skills, home.path())?;
+    let peer = peer::Tantivy::build(&peer::texts(skills)?)?;
+    compare_routing(&Router::new(Index::open(home.path().join(".asf"))?), &peer, prompts)
+}
+
+fn compare_routing(router: &Router, peer: &peer::Tantivy, prompts: &Prompts) -> Result<()> {
     let all = [&prompts.chat[..], &prompts.long].concat();
     for (name, prompts) in [("chat", &prompts.chat), ("long", &prompts.long), ("all", &all)] {
         let (mut ours, mut theirs) = (Samples::default(), Samples::default());
         for prompt in prompts.iter().cycle().take(prompts.len().max(1000)) {
-            ours.time(|| route(&router, prompt));
+            ours.time(|| route(router, prompt));
             black_box(theirs.time(|| peer.search(prompt))?);
         }
         println!(
@@ -78,8 +91,7 @@ fn pool(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {
             theirs.median() / ours.median()
         );
     }
-    hook::measure(asf, home.path(), &prompts.chat)?;
-    hook::measure_start(asf, skills)
+    Ok(())
 }
 
 fn large(asf: &Path, skills: &Path, prompts: &Prompts) -> Result<()> {

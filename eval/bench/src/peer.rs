@@ -2,8 +2,11 @@
 //! a plain union of terms, which is the query that it prunes with block-max WAND.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use anyhow::{Context, Result};
+use asf_core::catalog::{Catalog, Scan, Source};
+use asf_core::index::searchable;
 use tantivy::collector::TopDocs;
 use tantivy::query::BooleanQuery;
 use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
@@ -21,6 +24,15 @@ pub struct Tantivy {
     analyzer: TextAnalyzer,
     fields: [Field; 3],
     _folder: TempDir,
+}
+
+/// The name, description and body that asf indexes of each skill in `folder`.
+pub fn texts(folder: &Path) -> Result<Vec<[String; 3]>> {
+    let texts = |skill| {
+        let [name, description, labels, parameters, body, ..] = searchable(skill);
+        [name.into_owned(), [description, labels, parameters].concat(), body.into_owned()]
+    };
+    Ok(Catalog::read(Scan::new(&[Source::new(folder)])?, Vec::new(), &|| ())?.skills.iter().map(texts).collect())
 }
 
 impl Tantivy {

@@ -11,7 +11,7 @@ use super::count::Shard;
 use super::format::{
     CARD_FIELDS, CHECKED_FROM, FORMAT_VERSION, Facts, Header, MAGIC, MAX_SKILLS, SECTIONS, StoredEdge,
 };
-use super::invert::Dictionary;
+use super::invert::Inversion;
 use super::reader::Index;
 use super::table;
 use crate::catalog::{Catalog, Graph, Port, Relation, Skill, Source};
@@ -37,17 +37,13 @@ pub fn compile(catalog: Catalog, fingerprint: u32) -> Result<Index> {
     let share = skills.len().div_ceil(rayon::current_num_threads()).max(1);
     let shares = skills.par_chunks(share).zip(graph.anchors.par_chunks(share));
     let shards: Vec<Shard> = shares.map(|(skills, anchors)| Shard::count(skills, anchors)).collect();
-    let dictionary = Dictionary::new(&shards);
+    let inversion = Inversion::new(&shards);
     // Building the fst takes one thread about as long as everything else takes.
     let (terms, rest) = rayon::join(
-        || {
-            to_fst(
-                dictionary.terms.iter().zip(&dictionary.starts).map(|(term, &start)| (term.as_bytes(), start as u64)),
-            )
-        },
+        || to_fst(inversion.terms.iter().zip(&inversion.starts).map(|(term, &start)| (term.as_bytes(), start as u64))),
         || -> Result<_> {
-            let mut postings = dictionary.postings();
-            let mut facts: Vec<Facts> = skills.iter().zip(dictionary.masses(&postings)).map(facts).collect();
+            let mut postings = inversion.postings();
+            let mut facts: Vec<Facts> = skills.iter().zip(inversion.masses(&postings)).map(facts).collect();
             for (from, _) in graph.dangling.iter().filter(|(_, link)| link.relation != Relation::DependsOn) {
                 facts[*from].flags |= Facts::HAS_OUTSIDE_LINKS;
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::searchable::{Field, PerField, searchable, trigger_phrases};
 use super::vocabulary::{TermId, Vocabulary};
 use crate::catalog::Skill;
-use crate::text::{Form, words, written_form};
+use crate::text::{Form, words, written_suffix};
 
 #[derive(Default)]
 pub struct Shard {
@@ -70,8 +70,9 @@ impl Shard {
             }
             if field < Field::IN_SUMMARY
                 && let &[(term, _)] = terms
-                && let Some(written) = written_form(word, self.vocabulary.text(term))
+                && let Some(suffix) = written_suffix(word, self.vocabulary.text(term))
             {
+                let written = [self.vocabulary.text(term), &suffix].concat();
                 self.tally.add(self.vocabulary.intern(&written), field);
             }
         }

@@ -15,7 +15,7 @@ pub const LIST_HEADER: usize = 2;
 const TOOL_IMPACT: f32 = 4.0;
 
 /// The terms of all shards, and where each one's list lies among the postings.
-pub struct Dictionary<'a> {
+pub struct Inversion<'a> {
     shards: &'a [Shard],
     /// Sorted.
     pub terms: Vec<&'a str>,
@@ -25,7 +25,7 @@ pub struct Dictionary<'a> {
     positions: Vec<Vec<u32>>,
 }
 
-impl<'a> Dictionary<'a> {
+impl<'a> Inversion<'a> {
     pub fn new(shards: &'a [Shard]) -> Self {
         let mut all = Vec::new();
         for (number, Shard { vocabulary, .. }) in (0_u32..).zip(shards) {
@@ -41,17 +41,17 @@ impl<'a> Dictionary<'a> {
             same.iter().for_each(|&(_, _, shard, term)| positions[shard as usize][term as usize] = terms.len() as u32);
             terms.push(same[0].1);
         }
-        let mut dictionary = Self { shards, terms, starts: Vec::new(), positions };
-        let mut lengths = vec![0_u32; dictionary.terms.len()];
-        for skill in dictionary.skills() {
+        let mut inversion = Self { shards, terms, starts: Vec::new(), positions };
+        let mut lengths = vec![0_u32; inversion.terms.len()];
+        for skill in inversion.skills() {
             skill.counts().for_each(|(term, _)| lengths[term] += 1);
         }
         let ends = lengths.iter().scan(0, |end, &length| {
             *end += LIST_HEADER + length as usize;
             Some(*end)
         });
-        dictionary.starts = [0].into_iter().chain(ends).collect();
-        dictionary
+        inversion.starts = [0].into_iter().chain(ends).collect();
+        inversion
     }
 
     /// Every list with its header, best postings first so that a query may stop early.

@@ -2,6 +2,7 @@
 
 mod compile;
 mod count;
+mod dictionary;
 mod exclusion;
 mod file;
 mod format;
@@ -14,9 +15,10 @@ mod vocabulary;
 mod weight;
 
 pub use compile::compile;
+pub use dictionary::{Dictionary, Postings, Prefix};
 pub use file::FILE_NAME;
-pub use format::{Facts, Hit, Posting};
-pub use reader::{Card, Index};
+pub use format::{CardField, Facts, Hit, Posting};
+pub use reader::{Card, Conditions, Index};
 pub use searchable::{PHRASE_PREFIX, searchable};
 pub use spelling::{completions, near_misses};
 pub use weight::{idf, mass, rarity, weight};

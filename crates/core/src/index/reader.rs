@@ -4,13 +4,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use zerocopy::{FromBytes, FromZeros};
 
 use super::compile::Meta;
+use super::dictionary::{Dictionary, Postings};
 use super::format::{
     CARD_FIELDS, CHECKED_FROM, CardField, FORMAT_VERSION, Facts, Header, MAGIC, Posting, SECTIONS, Section, StoredEdge,
 };
-use super::invert::LIST_HEADER;
 use super::table;
 use crate::catalog::{Edge, Report, Skill};
 use crate::error::IndexFault;
@@ -23,13 +24,12 @@ pub struct Index {
     sections: [Range<usize>; SECTIONS],
 }
 
-/// The skills that hold a term.
-#[derive(Clone, Copy, Default)]
-pub struct Postings<'a> {
-    /// Highest impact first.
-    pub list: &'a [Posting],
-    /// How many hold it in the name or the description.
-    pub summaries: u32,
+/// The keys of a manifest that say when its skill applies.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Conditions {
+    pub paths: Vec<String>,
+    pub when_to_use: Option<String>,
 }
 
 /// What a bundle shows of a skill. Lists hold an item to a line.
@@ -114,33 +114,29 @@ impl Index {
 
     #[doc(hidden)]
     pub fn postings(&self, term: &str) -> Postings<'_> {
-        let find = || {
-            let words = <[Posting]>::ref_from_bytes(self.section(Section::Postings)).ok()?;
-            let ([length, summaries], list) =
-                words.get(self.look_up(Section::Terms, term)?..)?.split_first_chunk::<LIST_HEADER>()?;
-            Some(Postings { list: list.get(..length.0.get() as usize)?, summaries: summaries.0.get() })
-        };
-        find().unwrap_or_default()
+        let found = self.dictionary().and_then(|dictionary| dictionary.find(dictionary.root(), term));
+        found.map(|(_, postings)| postings).unwrap_or_default()
     }
 
-    /// The dictionary of terms.
-    pub(crate) fn terms(&self) -> Option<fst::raw::Fst<&[u8]>> {
-        fst::raw::Fst::new(self.section(Section::Terms)).ok()
+    pub(crate) fn dictionary(&self) -> Option<Dictionary<'_>> {
+        let lists = <[Posting]>::ref_from_bytes(self.section(Section::Postings)).ok()?;
+        Some(Dictionary { terms: fst::raw::Fst::new(self.section(Section::Terms)).ok()?, lists })
     }
 
     /// The skill that answers to a [`name_key`](crate::text::name_key).
     #[doc(hidden)]
     pub fn named(&self, key: &str) -> Option<usize> {
-        self.look_up(Section::Names, key).filter(|&skill| skill < self.len())
+        let skill = fst::Map::new(self.section(Section::Names)).ok()?.get(key)? as usize;
+        (skill < self.len()).then_some(skill)
     }
 
     /// The skill with exactly this id.
     #[doc(hidden)]
     pub fn position(&self, id: &str) -> Option<usize> {
-        let mut range = 0..self.len();
+        let (ids, mut range) = (self.section(Section::Ids), 0..self.len());
         while !range.is_empty() {
             let middle = range.start.midpoint(range.end);
-            match self.id(middle).cmp(id) {
+            match table::row(ids, middle)?.cmp(id.as_bytes()) {
                 std::cmp::Ordering::Less => range.start = middle + 1,
                 std::cmp::Ordering::Equal => return Some(middle),
                 std::cmp::Ordering::Greater => range.end = middle,
@@ -156,8 +152,11 @@ impl Index {
 
     #[doc(hidden)]
     pub fn facts(&self, skill: usize) -> Facts {
-        let all = <[Facts]>::ref_from_bytes(self.section(Section::Facts)).unwrap_or_default();
-        all.get(skill).copied().unwrap_or_else(Facts::new_zeroed)
+        self.all_facts().get(skill).copied().unwrap_or_else(Facts::new_zeroed)
+    }
+
+    pub(crate) fn all_facts(&self) -> &[Facts] {
+        <[Facts]>::ref_from_bytes(self.section(Section::Facts)).unwrap_or_default()
     }
 
     /// The edges from a skill: prerequisites first, in the order in which they were declared.
@@ -173,7 +172,7 @@ impl Index {
 
     #[doc(hidden)]
     pub fn card(&self, skill: usize) -> Card<'_> {
-        let field = |field: CardField| self.text(Section::Cards, skill * CARD_FIELDS + field as usize);
+        let field = |field| self.card_field(skill, field);
         Card {
             description: field(CardField::Description),
             path: field(CardField::Path),
@@ -183,9 +182,15 @@ impl Index {
         }
     }
 
-    /// The card's path alone.
-    pub(crate) fn path(&self, skill: usize) -> &str {
-        self.text(Section::Cards, skill * CARD_FIELDS + CardField::Path as usize)
+    pub(crate) fn card_field(&self, skill: usize, field: CardField) -> &str {
+        self.text(Section::Cards, skill * CARD_FIELDS + field as usize)
+    }
+
+    /// This parses the manifest alone. The links that follow it are most of a row.
+    pub(crate) fn conditions(&self, skill: usize) -> Conditions {
+        let row = table::row(self.section(Section::Details), skill).unwrap_or_default();
+        let manifest = row.strip_prefix(br#"{"manifest":"#).unwrap_or_default();
+        Conditions::deserialize(&mut serde_json::Deserializer::from_slice(manifest)).unwrap_or_default()
     }
 
     /// All of a skill but its body. This parses JSON, so routing does without it.
@@ -204,10 +209,6 @@ impl Index {
 
     fn section(&self, section: Section) -> &[u8] {
         &self.as_bytes()[self.sections[section as usize].clone()]
-    }
-
-    fn look_up(&self, section: Section, key: &str) -> Option<usize> {
-        fst::Map::new(self.section(section)).ok()?.get(key).map(|value| value as usize)
     }
 
     fn text(&self, section: Section, row: usize) -> &str {

@@ -45,7 +45,9 @@ pub fn completions(fst: &Fst<&[u8]>, prefix: &str) -> Vec<String> {
         found.extend(
             str::from_utf8(key)
                 .ok()
-                .filter(|key| !key.contains(' ') && key.chars().count() <= prefix.chars().count() + LONGEST_ENDING)
+                .filter(|key| {
+                    !key.contains([' ', '=']) && key.chars().count() <= prefix.chars().count() + LONGEST_ENDING
+                })
                 .map(str::to_owned),
         );
     }

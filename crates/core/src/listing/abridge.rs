@@ -17,7 +17,7 @@ const CLAUSE_ENDS: &[&str] = &[". ", "; ", ", ", " — ", " – ", " - ", " (", 
 
 /// `description` in at most `limit` characters. Each part that is cut short ends with `…`.
 pub fn abridge(description: &str, limit: usize) -> Cow<'_, str> {
-    if description.chars().nth(limit).is_none() {
+    if description.len() <= limit || description.chars().nth(limit).is_none() {
         return description.into();
     }
     let mut parts = sentences(description);
@@ -42,8 +42,10 @@ fn states_occasion(sentence: &str) -> bool {
 fn cut_at_clause(text: &str, limit: usize) -> Cow<'_, str> {
     let Some((room, _)) = text.char_indices().nth(limit) else { return text.into() };
     let is_in_brackets = |at: usize| text[..at].rfind('(') > text[..at].rfind(')');
-    let ends = CLAUSE_ENDS.iter().flat_map(|end| text[..room].match_indices(end));
-    match ends.filter(|&(at, _)| at * 100 >= room * CLAUSE_PERCENT && !is_in_brackets(at)).max() {
+    let bytes = &text.as_bytes()[..room];
+    let places = ((room * CLAUSE_PERCENT).div_ceil(100)..room).rev().filter(|&at| !bytes[at].is_ascii_alphanumeric());
+    let end_at = |at: usize| Some((at, *CLAUSE_ENDS.iter().find(|end| bytes[at..].starts_with(end.as_bytes()))?));
+    match places.filter_map(end_at).find(|&(at, _)| !is_in_brackets(at)) {
         Some((at, end @ (". " | "。"))) => text[..at + end.trim_end().len()].into(),
         Some((at, _)) => format!("{}…", &text[..at]).into(),
         None => shorten(text, limit),

@@ -3,9 +3,9 @@
 //! People say "fix", "commit" and "plan" far more often than "Kafka" or "RNA-seq". A skill that is described in
 //! such words is needed often, and is also the hardest kind to find by matching words.
 
-use crate::text::{is_stop_word, words};
+use crate::text::{WordTable, is_stop_word, words};
 
-const WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/everyday-words.fst"));
+static WEIGHTS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/everyday-words")));
 /// The opening of a description says what the skill is about.
 const DESCRIPTION_WORDS: usize = 40;
 const NAME_SHARE: f32 = 0.1;
@@ -17,7 +17,6 @@ pub fn everydayness(id: &str, description: &str) -> f32 {
 }
 
 fn mean_weight(text: &str) -> f32 {
-    let weights = fst::Map::new(WEIGHTS).expect("the build script writes a valid fst");
     let text = text.to_ascii_lowercase();
     let mut seen: Vec<&str> = Vec::with_capacity(DESCRIPTION_WORDS);
     for (_, word) in words(&text).filter(|(_, word)| word.len() > 1 && !is_stop_word(word)) {
@@ -27,7 +26,7 @@ fn mean_weight(text: &str) -> f32 {
             seen.push(word);
         }
     }
-    let hundredths = seen.iter().filter_map(|word| weights.get(word)).map(|bits| f32::from(bits as i16));
+    let hundredths = seen.iter().filter_map(|word| WEIGHTS.get(word)).map(|bits| f32::from(bits as i16));
     hundredths.sum::<f32>() / 100.0 / seen.len().max(1) as f32
 }
 

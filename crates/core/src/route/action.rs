@@ -73,8 +73,8 @@ fn with_matching_glob(library: &Library, context: &Context, path: &str) -> impl 
         pattern.contains(|c| !matches!(c, '*' | '/' | '.'))
             && ["", "/**"].iter().any(|suffix| fast_glob::glob_match([prefix, pattern, suffix].concat(), path))
     };
-    (0..library.len()).filter(|&skill| library.facts(skill).has(Facts::HAS_PATHS)).filter(move |&skill| {
-        let globs = library.skill(skill).manifest.paths;
+    library.with_paths().filter(move |&skill| {
+        let globs = library.paths(skill);
         let applies = |glob: &String| {
             let is_broad = glob.trim_start_matches("**/").starts_with("*.");
             matches(glob) && !(is_broad && is_unused_specialist(library, context, skill))

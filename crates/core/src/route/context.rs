@@ -1,9 +1,10 @@
 //! What a caller knows besides the prompt.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::{PathBuf, is_separator};
 
 use super::library::{Library, SkillNumber};
+use crate::index::CardField;
 
 /// The project and the conversation that a task belongs to. Every part is optional.
 ///
@@ -44,7 +45,7 @@ impl Context {
 
     /// The project's folder. Skills whose files are inside it are the project's own, and beat generic ones.
     pub fn project_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self { project_folder: Some(folder.into()), ..self }
+        Self { project_folder: Some(folder.into().components().collect()), ..self }
     }
 
     /// The agent's last reply, which explains a bare "yes". Only its last few hundred characters are read.
@@ -77,6 +78,9 @@ impl Context {
     }
 
     pub(super) fn owns(&self, library: &Library, skill: SkillNumber) -> bool {
-        self.project_folder.as_ref().is_some_and(|folder| Path::new(library.path(skill)).starts_with(folder))
+        // The index spells its paths as `components` does too, and comparing text is much quicker than comparing paths.
+        let Some(folder) = self.project_folder.as_deref().and_then(|folder| folder.to_str()) else { return false };
+        let rest = library.card_field(skill, CardField::Path).strip_prefix(folder.trim_end_matches(is_separator));
+        rest.is_some_and(|rest| rest.starts_with(is_separator))
     }
 }

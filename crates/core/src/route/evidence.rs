@@ -4,7 +4,7 @@ use super::context::Context;
 use super::library::{Library, SkillNumber};
 use super::recall::{Candidate, Recalled};
 use super::stack::{Stack, StackFit, Technologies};
-use super::subject::{is_subject_word, name_words};
+use super::subject::{name_words, read_name};
 use super::terms::{Kind, SituationTerms, Term, Terms};
 use super::wording::{Source, Wording};
 use crate::catalog::Relation;
@@ -164,13 +164,11 @@ impl<'a> Examiner<'a> {
     pub fn examine(&self, recalled: &Recalled, candidate: &Candidate) -> Evidence {
         let (skill, hits) = (candidate.skill, recalled.hits(candidate));
         let (id, facts) = (self.library.id(skill), self.library.facts(skill));
-        let mut subject_words = 0.0;
-        let counted = name_words(id).inspect(|word| subject_words += f32::from(is_subject_word(word)));
-        let stack = self.stack_evidence(id, Technologies::named_by(counted));
+        let (technologies, subject_words) = read_name(id);
         let mut evidence = Evidence {
             task: self.task,
-            unexplained_words: subject_words,
-            stack,
+            unexplained_words: subject_words as f32,
+            stack: self.stack_evidence(id, technologies),
             is_own: self.context.owns(self.library, skill),
             uses: self.context.usage.get(id).map_or(0.0, |&count| count as f32),
             follows_loaded: self.followers.contains(&skill),
@@ -187,7 +185,7 @@ impl<'a> Examiner<'a> {
         if !technologies.is_empty() && self.asked.contains(technologies) {
             return StackEvidence::Asked;
         }
-        match if self.stack.is_empty() { StackFit::Neutral } else { self.stack.fit(id) } {
+        match if self.stack.is_empty() { StackFit::Neutral } else { self.stack.fit_of(id, technologies) } {
             StackFit::Same => StackEvidence::Same,
             StackFit::Other => StackEvidence::Other,
             StackFit::Neutral if technologies.is_empty() => StackEvidence::Nothing,
@@ -251,7 +249,7 @@ fn rarity(counts: Counts) -> f32 {
 }
 
 /// Many skills use the word, and few of those are about it: "linear", but not "pdf".
-fn is_everyday(term: &Term) -> bool {
+fn is_everyday(term: &Term<'_>) -> bool {
     let Counts { summaries, texts, skills, .. } = term.background;
     texts * 50 >= skills && summaries * 8 < texts
 }

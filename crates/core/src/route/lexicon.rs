@@ -1,29 +1,35 @@
 //! General knowledge of how people word a request.
 
-/// Everyday verbs and nouns that mean the same to a tool, as the analyzer stems them.
-const SYNONYMS: &[&[&str]] = &[
-    &["creat", "make", "generat", "build"],
-    &["delet", "remov", "eras"],
-    &["find", "search", "lookup", "locat"],
-    &["get", "fetch", "retriev"],
-    &["show", "display", "view", "list"],
-    &["updat", "modifi", "chang", "edit"],
-    &["save", "write", "store"],
-    &["buy", "purchas"],
-    &["run", "execut"],
-    &["start", "launch", "begin"],
-    &["stop", "cancel"],
-    &["calcul", "comput"],
-    &["check", "verifi", "valid"],
-    &["convert", "transform"],
-    &["combin", "merg"],
-    &["imag", "pictur", "photo"],
-    &["folder", "directori"],
-    &["login", "signin"],
-];
-
-pub fn synonyms(term: &str) -> impl Iterator<Item = &'static str> {
-    SYNONYMS.iter().find(|group| group.contains(&term)).into_iter().flat_map(|group| group.iter().copied())
+/// The words that mean the same to a tool as this everyday verb or noun, all as the analyzer stems them.
+pub fn synonyms(term: &str) -> &'static [&'static str] {
+    macro_rules! group_of_term {
+        ($($($word:literal)|+,)*) => {
+            match term {
+                $($($word)|+ => &[$($word),+],)*
+                _ => &[],
+            }
+        };
+    }
+    group_of_term! {
+        "creat" | "make" | "generat" | "build",
+        "delet" | "remov" | "eras",
+        "find" | "search" | "lookup" | "locat",
+        "get" | "fetch" | "retriev",
+        "show" | "display" | "view" | "list",
+        "updat" | "modifi" | "chang" | "edit",
+        "save" | "write" | "store",
+        "buy" | "purchas",
+        "run" | "execut",
+        "start" | "launch" | "begin",
+        "stop" | "cancel",
+        "calcul" | "comput",
+        "check" | "verifi" | "valid",
+        "convert" | "transform",
+        "combin" | "merg",
+        "imag" | "pictur" | "photo",
+        "folder" | "directori",
+        "login" | "signin",
+    }
 }
 
 /// Whether a lower-case word, with the text after it, is just a way to ask for anything at all.

@@ -1,7 +1,9 @@
 //! Several indexes read as one, so that a project's few skills need no rebuild of the user's many.
 
+use std::borrow::Cow;
+
 use crate::catalog::{Edge, Link, Relation, Skill};
-use crate::index::{Card, Facts, Index};
+use crate::index::{Card, CardField, Facts, Index};
 use crate::text::{estimate_tokens, name_key};
 
 /// What a list spends on each entry besides its id and description.
@@ -32,9 +34,14 @@ impl Library {
 
     /// The skill's layer and its position there.
     pub fn locate(&self, skill: SkillNumber) -> (&Index, usize) {
-        let (first, layer) =
-            self.layers().take_while(|&(first, _)| first <= skill).last().expect("a skill has a layer");
-        (layer, skill - first)
+        let mut at = skill;
+        for layer in &self.layers {
+            match at.checked_sub(layer.len()) {
+                Some(later) => at = later,
+                None => return (layer, at),
+            }
+        }
+        unreachable!("a skill has a layer")
     }
 
     pub fn position(&self, id: &str) -> Option<SkillNumber> {
@@ -43,7 +50,8 @@ impl Library {
 
     /// The skill with this id, else the one that answers to it as a name.
     pub fn named(&self, name: &str) -> Option<SkillNumber> {
-        let key = name_key(name);
+        let is_key = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
+        let key = if is_key { Cow::Borrowed(name) } else { name_key(name).into() };
         let found = self.layers().find_map(|(first, layer)| Some(first + layer.named(&key)?))?;
         Some(self.position(name).unwrap_or_else(|| self.visible(found)))
     }
@@ -69,14 +77,26 @@ impl Library {
         layer.card(at)
     }
 
-    pub fn path(&self, skill: SkillNumber) -> &str {
+    pub fn card_field(&self, skill: SkillNumber, field: CardField) -> &str {
         let (layer, at) = self.locate(skill);
-        layer.path(at)
+        layer.card_field(at, field)
+    }
+
+    /// The skills that name the files which they apply to.
+    pub fn with_paths(&self) -> impl Iterator<Item = SkillNumber> {
+        let all = self.layers().flat_map(|(first, layer)| (first..).zip(layer.all_facts()));
+        all.filter(|(_, facts)| facts.has(Facts::HAS_PATHS)).map(|(skill, _)| skill)
+    }
+
+    /// The globs of those files.
+    pub fn paths(&self, skill: SkillNumber) -> Vec<String> {
+        let (layer, at) = self.locate(skill);
+        layer.conditions(at).paths
     }
 
     /// What listing the skill costs. Its path is left out, so that no answer depends on where a catalog lies.
     pub fn tokens(&self, skill: SkillNumber) -> usize {
-        ENTRY_TOKENS + estimate_tokens(self.id(skill)) + estimate_tokens(self.card(skill).description)
+        ENTRY_TOKENS + estimate_tokens(self.id(skill)) + estimate_tokens(self.card_field(skill, CardField::Description))
     }
 
     /// Every skill that no other hides.
@@ -112,7 +132,7 @@ impl Library {
     pub fn prerequisites(&self, skill: SkillNumber) -> impl Iterator<Item = Result<SkillNumber, &str>> {
         let is_hard = |&(_, edge): &(_, Edge)| edge.relation == Relation::DependsOn;
         let near = self.edges(skill).take_while(is_hard).map(|(target, _)| Ok(target));
-        near.chain(self.card(skill).missing.lines().map(|name| self.linked(name).ok_or(name)))
+        near.chain(self.card_field(skill, CardField::Missing).lines().map(|name| self.linked(name).ok_or(name)))
     }
 
     /// The skill that a link leads to. `plugin:x` and `category/x` may mean `x`.

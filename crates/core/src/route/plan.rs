@@ -6,6 +6,7 @@ use super::answer::{Flow, Step};
 use super::library::{Library, SkillNumber};
 use super::warning::Warning;
 use crate::catalog::{Origin, Relation};
+use crate::index::CardField;
 
 /// Flows are sought among this many skills of a bundle, and this many inputs and outputs of each, since that
 /// compares every pair.
@@ -42,7 +43,7 @@ pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<Wa
         mentions.iter().enumerate().map(|(at, mention)| (mention.skill, at)).collect();
     let mut nodes = Vec::with_capacity(mentions.len());
     for &Mention { skill, .. } in &mentions {
-        let (id, card, mut after) = (library.id(skill), library.card(skill), Vec::new());
+        let (id, mut after) = (library.id(skill), Vec::new());
         for prerequisite in library.prerequisites(skill) {
             match prerequisite {
                 Ok(needed) => after.extend(node_of.get(&needed).filter(|_| needed != skill)),
@@ -51,7 +52,8 @@ pub fn plan(mut mentions: Vec<Mention>, library: &Library, warnings: &mut Vec<Wa
                 }
             }
         }
-        let [inputs, outputs] = [card.inputs, card.outputs].map(first_ports);
+        let [inputs, outputs] =
+            [CardField::Inputs, CardField::Outputs].map(|field| first_ports(library.card_field(skill, field)));
         nodes.push(Node { id, skill, inputs, outputs, after, deadlocks: Vec::new() });
     }
     add_flows(&mut nodes, library);

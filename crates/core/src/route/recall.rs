@@ -6,8 +6,6 @@ use crate::index::Hit;
 use crate::tuning::tuning;
 
 const KEPT: usize = 100;
-/// A bit that no score reaches.
-const MARK: u32 = 1 << 31;
 
 /// A skill in the running.
 #[derive(Debug, Clone, Copy)]
@@ -47,18 +45,15 @@ impl Recalled {
 /// The best skills, and the `required` ones whatever they score.
 pub fn recall(terms: &Terms<'_>, skills: usize, required: &[SkillNumber]) -> Recalled {
     let lists = within_budget(terms);
-    // Whole numbers add faster than floats. The unit is as fine as keeps every sum under `MARK`.
+    // Whole numbers add faster than floats. The unit is as fine as keeps every sum under 2^30.
     let unit = terms.terms.iter().map(|term| term.weight).sum::<f32>() / (1 << 20) as f32;
-    let mut scores = vec![0_u32; skills];
+    let mut scores = vec![0_u32; skills.next_power_of_two()];
     for &(term, list) in &lists {
-        let (weight, scores) = (((terms.terms[term].weight / unit) as u32).max(1), &mut scores[list.first_skill..]);
-        for posting in list.postings {
-            // Only a damaged index names a skill that it lacks, or one skill so often that the sum wraps.
-            let Some(score) = scores.get_mut(posting.skill()) else { continue };
-            *score = score.wrapping_add(weight * posting.hit().steps()) & !MARK;
-        }
+        let weight = ((terms.terms[term].weight / unit) as u32).max(1);
+        // Only a damaged index names one skill so often that the sum wraps.
+        visit(list, &mut scores, |score, hit| *score = score.wrapping_add(weight * hit.steps()));
     }
-    let mut kept = best(&scores);
+    let mut kept = best(&scores[..skills]);
     for &skill in required {
         if !kept.contains(&skill) {
             kept.push(skill);
@@ -68,45 +63,51 @@ pub fn recall(terms: &Terms<'_>, skills: usize, required: &[SkillNumber]) -> Rec
         |(row, &skill): (usize, &usize)| Candidate { skill, score: scores[skill] as f32 * unit * Hit::STEP, row };
     let candidates: Vec<_> = (1..).zip(&kept).map(candidate).collect();
 
-    // A second pass over the same postings is cheaper than a forward index. The scores now mark where
-    // each candidate's row begins, and every other skill writes to row zero, which saves a branch.
-    let width = terms.terms.len();
+    // A second pass over the same postings is cheaper than a forward index. Every skill but the candidates writes to
+    // row zero, which saves a branch.
+    let (width, mut row_starts) = (terms.terms.len(), scores);
+    row_starts.fill(0);
     for candidate in &candidates {
-        scores[candidate.skill] = MARK | (candidate.row * width) as u32;
+        row_starts[candidate.skill] = (candidate.row * width) as u32;
     }
     let mut hits = vec![Hit::default(); (candidates.len() + 1) * width];
     for &(term, list) in &lists {
-        let (marks, column) = (&scores[list.first_skill..], &mut hits[term..]);
-        for posting in list.postings {
-            let Some(mark) = marks.get(posting.skill()) else { continue };
-            column[mark.saturating_sub(MARK) as usize] = posting.hit();
-        }
+        let column = &mut hits[term..];
+        visit(list, &mut row_starts, |start, hit| column[*start as usize] = hit);
     }
-    discount_shared_stems(&mut hits, &scores, terms);
+    discount_shared_stems(&mut hits, &mut row_starts, terms);
     Recalled { candidates, earned: earned(&hits, terms), hits, terms: width }
 }
 
-/// A word as written outranks a shared stem. `marks` has where each candidate's row of `hits` begins.
-fn discount_shared_stems(hits: &mut [Hit], marks: &[u32], terms: &Terms<'_>) {
-    let mut as_written = Vec::new();
+/// Calls `each` with every posting's hit and its skill's cell. The number of cells is a power of two, so that a mask
+/// keeps even a damaged index in bounds, at less cost than a check.
+#[inline(always)]
+fn visit(list: List<'_>, cells: &mut [u32], mut each: impl FnMut(&mut u32, Hit)) {
+    let Some(mask) = cells.len().checked_sub(1) else { return };
+    for posting in list.postings {
+        each(&mut cells[(list.first_skill + posting.skill()) & mask], posting.hit());
+    }
+}
+
+/// A word as written outranks a shared stem. `row_starts` has where each skill's row of `hits` begins.
+fn discount_shared_stems(hits: &mut [Hit], row_starts: &mut [u32], terms: &Terms<'_>) {
+    let mut is_as_written = vec![false; hits.len()];
     for (at, term) in terms.terms.iter().enumerate() {
-        let (Some(lists), column) = (terms.written_lists(term), &mut hits[at..]) else { continue };
-        for list in lists {
-            let marks = list.postings.iter().filter_map(|posting| marks.get(list.first_skill + posting.skill()));
-            let rows = marks.filter_map(|mark| mark.checked_sub(MARK));
-            as_written.extend(rows.map(|row| (row as usize, column[row as usize])));
+        let Some(lists) = terms.written_lists(term) else { continue };
+        let column = &mut is_as_written[at..];
+        lists.iter().for_each(|&list| visit(list, row_starts, |start, _| column[*start as usize] = true));
+        for cell in (at..hits.len()).step_by(terms.terms.len()) {
+            if hits[cell].in_summary() & !is_as_written[cell] {
+                hits[cell] = hits[cell].scaled(tuning().shared_stem);
+            }
         }
-        for hit in column.iter_mut().step_by(terms.terms.len()).filter(|hit| hit.in_summary()) {
-            *hit = hit.scaled(tuning().shared_stem);
-        }
-        as_written.drain(..).for_each(|(row, hit)| column[row] = hit);
     }
 }
 
 fn earned(hits: &[Hit], terms: &Terms<'_>) -> Vec<f32> {
     let weights: Vec<f32> = terms.terms.iter().map(|term| term.weight).collect();
     let word_of =
-        |(at, term): (usize, &Term)| if let Kind::Synonym(word) = term.kind { Some((at, word)) } else { None };
+        |(at, term): (usize, &Term<'_>)| if let Kind::Synonym(word) = term.kind { Some((at, word)) } else { None };
     let synonyms: Vec<(usize, usize)> = terms.terms.iter().enumerate().filter_map(word_of).collect();
     let mut earned = Vec::with_capacity(hits.len());
     for hits in hits.chunks(weights.len().max(1)) {
@@ -142,8 +143,6 @@ fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
 
 /// The skills with the highest positive scores, in order; of equal ones, the first.
 fn best(scores: &[u32]) -> Vec<SkillNumber> {
-    let key = |skill: usize, score: u32| u64::from(!score) << 32 | skill as u64;
-    let mut keys = Vec::with_capacity(2 * KEPT);
     let width = (scores.len() / (4 * KEPT)).clamp(8, 256).next_power_of_two();
     // No fewer than `KEPT` skills reach the `KEPT`th best of the chunks' maxima, and few more do.
     let maxima: Vec<u32> = scores.chunks(width).map(|chunk| chunk.iter().copied().fold(0, u32::max)).collect();
@@ -151,12 +150,11 @@ fn best(scores: &[u32]) -> Vec<SkillNumber> {
     if maxima.len() > KEPT {
         least = least.max(*maxima.clone().select_nth_unstable(maxima.len() - KEPT).1);
     }
-    for ((start, chunk), _) in
-        (0..).step_by(width).zip(scores.chunks(width)).zip(&maxima).filter(|&(_, &most)| most >= least)
-    {
-        keys.extend(
-            (start..).zip(chunk).filter(|&(_, &score)| score >= least).map(|(skill, &score)| key(skill, score)),
-        );
+    let (mut chunks, mut keys) = (Vec::new(), Vec::with_capacity(2 * KEPT + width));
+    push_reaching(least, &maxima, &mut chunks, |chunk, _| (chunk * width) as u64);
+    for start in chunks.into_iter().map(|start| start as usize) {
+        let chunk = &scores[start..scores.len().min(start + width)];
+        push_reaching(least, chunk, &mut keys, |at, score| u64::from(!score) << 32 | (start + at) as u64);
     }
     if keys.len() > KEPT {
         keys.select_nth_unstable(KEPT);
@@ -164,6 +162,18 @@ fn best(scores: &[u32]) -> Vec<SkillNumber> {
     }
     keys.sort_unstable();
     keys.iter().map(|&key| key as u32 as usize).collect()
+}
+
+/// Pushes the key of each score that reaches `least`, with no branch for the processor to guess.
+#[inline(always)]
+fn push_reaching(least: u32, scores: &[u32], keys: &mut Vec<u64>, key: impl Fn(usize, u32) -> u64) {
+    let mut length = keys.len();
+    keys.resize(length + scores.len(), 0);
+    for (at, &score) in scores.iter().enumerate() {
+        keys[length] = key(at, score);
+        length += usize::from(score >= least);
+    }
+    keys.truncate(length);
 }
 
 #[cfg(test)]

@@ -67,11 +67,13 @@ fn shortlist(
             * (1.0 + f32::from(is_for_situation))
             * (1.0 + 2.0 * f32::from(examiner.is_familiar(candidate.skill)))
             / (1.0 + f32::from(examiner.is_other_stack(candidate.skill)));
-        (!required.contains(&candidate.skill), !promise.to_bits(), candidate.skill)
+        let worth = if required.contains(&candidate.skill) { f32::INFINITY } else { promise };
+        u64::from(!worth.to_bits()) << 32 | candidate.skill as u64
     };
-    let mut keyed: Vec<_> = candidates.iter().map(|candidate| (key(candidate), *candidate)).collect();
-    keyed.select_nth_unstable_by_key(kept, |&(key, _)| key);
-    *candidates = keyed[..kept].iter().map(|&(_, candidate)| candidate).collect();
+    let keys: Vec<u64> = candidates.iter().map(key).collect();
+    let first_dropped = *keys.clone().select_nth_unstable(kept).1;
+    let mut keys = keys.into_iter();
+    candidates.retain(|_| keys.next() < Some(first_dropped));
 }
 
 fn best_of(candidates: &[Candidate]) -> Option<usize> {
@@ -122,7 +124,7 @@ fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candi
 type Shares = [[f32; 4]; 4];
 
 /// A synonym counts only in a summary, and not towards Jaccard.
-fn shares(term: &Term) -> Shares {
+fn shares(term: &Term<'_>) -> Shares {
     let (all, own) = (term.mass, if matches!(term.kind, Kind::Synonym(_)) { 0.0 } else { term.mass });
     [[0.0; 4], [own, 0.0, 0.0, 0.0], [all, own, 0.0, 0.0], [all, own, all, 0.0]]
 }
@@ -154,16 +156,17 @@ fn boost_linked(candidates: &mut [Candidate], library: &Library) {
 fn clause_boosts(candidates: &[Candidate], recalled: &Recalled, terms: &Terms<'_>) -> Vec<f32> {
     let clauses =
         (u32::BITS - terms.terms.iter().fold(1, |all, term| all | term.place.clauses).leading_zeros()) as usize;
+    let mut term_clauses = Vec::with_capacity(2 * terms.terms.len());
+    for (at, term) in terms.terms.iter().enumerate() {
+        term_clauses
+            .extend((0..clauses).filter(|clause| term.place.clauses >> clause & 1 == 1).map(|clause| (at, clause)));
+    }
     let (mut table, mut best) = (vec![0.0_f32; candidates.len() * clauses], vec![TINY; clauses]);
     for (candidate, row) in candidates.iter().zip(table.chunks_mut(clauses)) {
         let earned = recalled.earned(candidate);
         let scale = candidate.score / earned.iter().sum::<f32>().max(TINY);
-        for (&score, term) in earned.iter().zip(&terms.terms).filter(|&(&score, _)| score > 0.0) {
-            let mut rest = term.place.clauses;
-            while rest != 0 {
-                row[rest.trailing_zeros() as usize] += score * scale;
-                rest &= rest - 1;
-            }
+        for &(term, clause) in &term_clauses {
+            row[clause] += earned[term] * scale;
         }
         best.iter_mut().zip(&*row).for_each(|(best, &score)| *best = best.max(score));
     }

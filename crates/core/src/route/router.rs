@@ -127,6 +127,13 @@ impl Router {
         self.library.position(id).is_some_and(|skill| self.library.facts(skill).has(Facts::HAS_PATHS))
     }
 
+    /// The `when_to_use` of the skill with this id.
+    #[doc(hidden)]
+    pub fn when_to_use(&self, id: &str) -> Option<String> {
+        let (layer, at) = self.library.locate(self.library.position(id)?);
+        layer.conditions(at).when_to_use
+    }
+
     /// All but the body of every skill, a layer at a time.
     #[doc(hidden)]
     pub fn skills(&self) -> impl Iterator<Item = Skill> {

@@ -35,7 +35,7 @@ impl Situation {
     /// Calls `found` with each cue in a normalized text, and its offset.
     pub fn find_in(normal: &str, mut found: impl FnMut(Self, CueKind, usize)) {
         find_phrases(&cues(), "", normal, |range, slots| {
-            if !NEGATIONS.iter().any(|negation| normal[..range.start].ends_with(negation)) {
+            if slots != 0 && !NEGATIONS.iter().any(|negation| normal[..range.start].ends_with(negation)) {
                 unpack(slots).for_each(|(situation, kind)| found(situation, kind, range.start));
             }
         });

@@ -91,7 +91,11 @@ impl<'a> Stack<'a> {
     }
 
     pub fn fit(&self, id: &str) -> StackFit {
-        let own = Technologies::named_by(name_words(id));
+        self.fit_of(id, Technologies::named_by(name_words(id)))
+    }
+
+    /// `own` are the technologies that `id` names.
+    pub(super) fn fit_of(&self, id: &str, own: Technologies) -> StackFit {
         let is_dependency = |word: &str| {
             self.names.iter().any(|name| name == word) && is_subject_word(word) && !AMBIGUOUS.contains(&word)
         };
@@ -110,7 +114,17 @@ impl<'a> Stack<'a> {
 
 impl Technologies {
     pub fn named_by<'w>(words: impl Iterator<Item = &'w str>) -> Self {
-        Self(words.filter(|word| is_technology(word)).fold(0, |all, word| all | with_implied(word)))
+        words.map(Self::of_word).fold(Self::default(), Self::with)
+    }
+
+    /// Empty unless the word names a technology.
+    pub fn of_word(word: &str) -> Self {
+        let rows = with_implied(word);
+        Self(if rows != 0 && AMBIGUOUS.contains(&word) { 0 } else { rows })
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
     }
 
     pub fn is_empty(self) -> bool {
@@ -123,7 +137,7 @@ impl Technologies {
 }
 
 pub fn is_technology(word: &str) -> bool {
-    row(word).is_some() && !AMBIGUOUS.contains(&word)
+    !Technologies::of_word(word).is_empty()
 }
 
 /// The usual name of the language that files with this extension are written in.

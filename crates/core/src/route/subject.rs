@@ -1,13 +1,24 @@
 //! What a skill's name says that it is about. `python-testing-patterns` is about testing, in Python.
 
-use super::stack::is_technology;
+use super::stack::{Technologies, is_technology};
 use crate::text::{is_stop_word, words};
 
 /// The words of an id, without the namespace of `plugin:skill`.
 pub fn name_words(id: &str) -> impl Iterator<Item = &str> {
-    let name = id.rsplit(':').next().unwrap_or(id);
+    let name = &id[id.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..];
     let is_kept = move |&(at, word): &(usize, &str)| !is_false_friend(&name[..at], word, &name[at + word.len()..]);
     words(name).filter(is_kept).map(|(_, word)| word)
+}
+
+/// The technologies that an id names, and how many of its words are subject words.
+pub fn read_name(id: &str) -> (Technologies, usize) {
+    let (mut technologies, mut subject_words) = (Technologies::default(), 0);
+    for word in name_words(id) {
+        let named = Technologies::of_word(word);
+        technologies = technologies.with(named);
+        subject_words += usize::from(named.is_empty() && !is_filler(word) && !is_stop_word(word));
+    }
+    (technologies, subject_words)
 }
 
 /// Whether a technology's name is the ordinary word, as in `go-to-market`, `good-to-go` and `spring-cleaning`.

@@ -7,7 +7,7 @@ use super::lexicon::synonyms;
 use super::library::{Library, SkillNumber};
 use super::subject::is_subject_word;
 use super::wording::{Place, QueryTerm, Recognised, Source, Wording};
-use crate::index::{PHRASE_PREFIX, Posting, completions, mass, near_misses, weight};
+use crate::index::{Dictionary, PHRASE_PREFIX, Posting, Prefix, completions, mass, near_misses, weight};
 use crate::text::background::{self, Counts};
 use crate::text::phrases::find_phrases;
 use crate::text::{fold, pair, term_of};
@@ -21,8 +21,8 @@ const MAX_SITUATIONS: usize = 4;
 const SITUATION_POSTINGS: usize = 400;
 
 #[derive(Debug, Clone)]
-pub struct Term {
-    pub text: Cow<'static, str>,
+pub struct Term<'a> {
+    pub text: Cow<'a, str>,
     pub kind: Kind,
     pub source: Source,
     pub place: Place,
@@ -58,6 +58,8 @@ pub enum Kind {
 pub struct List<'a> {
     pub first_skill: SkillNumber,
     pub postings: &'a [Posting],
+    /// Its layer's position in [`Terms::dictionaries`], and the term's place there.
+    found_at: (usize, Prefix),
 }
 
 /// The terms that stand for a situation of the task.
@@ -69,12 +71,13 @@ pub struct SituationTerms {
 
 pub struct Terms<'a> {
     /// Words and synonyms come before the other kinds. The catalog holds every one.
-    pub terms: Vec<Term>,
+    pub terms: Vec<Term<'a>>,
     pub situations: Vec<SituationTerms>,
     /// The background counts of every distinct typed word, searched or not.
     pub typed: Vec<Counts>,
     lists: Vec<List<'a>>,
-    library: &'a Library,
+    dictionaries: Vec<(SkillNumber, Dictionary<'a>)>,
+    skills: u32,
     power: f32,
 }
 
@@ -87,11 +90,14 @@ struct Found {
 }
 
 impl<'a> Terms<'a> {
-    pub fn new(wording: &Wording<'_>, library: &'a Library) -> Self {
+    pub fn new(wording: &'a Wording<'_>, library: &'a Library) -> Self {
         let (tuning, words) = (tuning(), &wording.terms);
         let room = 3 * words.len().min(tuning.max_words);
         let (terms, lists) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        let mut all = Self { terms, situations: Vec::new(), typed: Vec::new(), lists, library, power: 1.0 };
+        let dictionaries = library.layers().filter_map(|(first, layer)| Some((first, layer.dictionary()?)));
+        let (dictionaries, skills) = (dictionaries.collect(), library.len() as u32);
+        let mut all =
+            Self { terms, situations: Vec::new(), typed: Vec::new(), lists, dictionaries, skills, power: 1.0 };
         let found: Vec<Found> = words.iter().map(|word| all.find(&word.text)).collect();
         let typed = words.iter().zip(&found).filter(|(word, _)| word.source == Source::Typed);
         all.typed = typed.map(|(_, found)| found.background).collect();
@@ -129,22 +135,23 @@ impl<'a> Terms<'a> {
 
     /// Every list, with the position of its term.
     pub fn lists(&self) -> impl Iterator<Item = (usize, List<'a>)> {
-        let lists_of = |(at, term): (usize, &Term)| self.lists[term.lists.clone()].iter().map(move |&list| (at, list));
+        let lists_of =
+            |(at, term): (usize, &Term<'_>)| self.lists[term.lists.clone()].iter().map(move |&list| (at, list));
         self.terms.iter().enumerate().flat_map(lists_of)
     }
 
     /// The lists of the summaries that have the term's word as written; none where that makes no difference.
-    pub fn written_lists(&self, term: &Term) -> Option<&[List<'a>]> {
+    pub fn written_lists(&self, term: &Term<'_>) -> Option<&[List<'a>]> {
         Some(&self.lists[term.written.clone()?])
     }
 
-    fn push_word(&mut self, word: &QueryTerm<'_>, found: &Found) -> Option<usize> {
-        let at = self.push(word.text.clone().into(), Kind::Word, word.source, word.place, word.factor, found)?;
+    fn push_word(&mut self, word: &'a QueryTerm<'_>, found: &Found) -> Option<usize> {
+        let at = self.push(word.text.as_str().into(), Kind::Word, word.source, word.place, word.factor, found)?;
         self.terms[at].is_subject = found.summaries > 0 && word.is_subject();
         if found.summaries > 0
-            && let Some(form) = word.written_form()
+            && let Some(suffix) = word.written_suffix()
         {
-            let (lists, summaries) = self.find_lists(&form);
+            let (lists, summaries) = self.find_longer(found.lists.clone(), &suffix);
             self.terms[at].written = (summaries < found.summaries).then_some(lists);
         }
         Some(at)
@@ -155,11 +162,11 @@ impl<'a> Terms<'a> {
     fn push_respelling(&mut self, word: &QueryTerm<'_>, wording: &Wording<'_>) {
         let stem = wording.language.zip(word.word).map(|(language, word)| language.stem(&word.to_lowercase()));
         let stem = stem.map(|stem| fold(&stem).into_owned());
-        let dictionaries = self.library.layers().filter_map(|(_, layer)| layer.terms());
+        let dictionaries = self.dictionaries.iter().map(|(_, dictionary)| &dictionary.terms);
         let spellings = dictionaries.flat_map(|terms| match &stem {
-            Some(stem) if stem.chars().count() >= SHORTEST_TYPO => completions(&terms, stem),
+            Some(stem) if stem.chars().count() >= SHORTEST_TYPO => completions(terms, stem),
             Some(_) => Vec::new(),
-            None => near_misses(&terms, &word.text),
+            None => near_misses(terms, &word.text),
         });
         let spellings: Vec<String> = spellings.filter(|text| text.len() >= SHORTEST_TYPO && !self.has(text)).collect();
         let found = spellings.into_iter().map(|text| (self.find(&text), text));
@@ -171,7 +178,7 @@ impl<'a> Terms<'a> {
     }
 
     fn push_synonyms(&mut self, words: &[QueryTerm<'_>], word: &QueryTerm<'_>, mut position: Option<usize>) {
-        for text in synonyms(&word.text).filter(|&text| !words.iter().any(|word| word.text == text)) {
+        for &text in synonyms(&word.text).iter().filter(|&&text| !words.iter().any(|word| word.text == text)) {
             let found = self.find(text);
             if found.summaries > 0 && !self.has(text) {
                 let kind = Kind::Synonym(*position.get_or_insert(self.terms.len()));
@@ -186,7 +193,7 @@ impl<'a> Terms<'a> {
             // The table counts no pairs, and none is commoner than its rarer word.
             let background = Counts { texts: first.background.texts.min(second.background.texts), ..first.background };
             let (text, source) = (pair(&first.text, &second.text), first.source.min(second.source));
-            let (lists, summaries) = self.find_lists(&text);
+            let (lists, summaries) = self.find_longer(first.lists.clone(), &text[first.text.len()..]);
             if summaries > 0 && !self.has(&text) {
                 self.push(
                     text.into(),
@@ -201,15 +208,15 @@ impl<'a> Terms<'a> {
     }
 
     fn push_phrases(&mut self, normal: &str) {
-        for dictionary in self.library.layers().filter_map(|(_, layer)| layer.terms()) {
-            let mut ranges = Vec::new();
-            find_phrases(&dictionary, PHRASE_PREFIX, normal, |range, _| ranges.push(range));
-            for range in ranges {
-                let text = [PHRASE_PREFIX, normal.get(range.clone()).unwrap_or_default()].concat();
-                if !self.has(&text) {
-                    let (found, place) = (self.find(&text), Place::at(range.start, 0));
-                    self.push(text.into(), Kind::Phrase, Source::Typed, place, tuning().trigger_phrase, &found);
-                }
+        let mut ranges = Vec::new();
+        for (_, dictionary) in &self.dictionaries {
+            find_phrases(&dictionary.terms, PHRASE_PREFIX, normal, |range, _| ranges.push(range));
+        }
+        for range in ranges {
+            let text = [PHRASE_PREFIX, normal.get(range.clone()).unwrap_or_default()].concat();
+            if !self.has(&text) {
+                let (found, place) = (self.find(&text), Place::at(range.start, 0));
+                self.push(text.into(), Kind::Phrase, Source::Typed, place, tuning().trigger_phrase, &found);
             }
         }
     }
@@ -238,7 +245,7 @@ impl<'a> Terms<'a> {
     /// The term's position, unless the catalog lacks it.
     fn push(
         &mut self,
-        text: Cow<'static, str>,
+        text: Cow<'a, str>,
         kind: Kind,
         source: Source,
         place: Place,
@@ -283,13 +290,26 @@ impl<'a> Terms<'a> {
 
     /// The term's part of `lists`, and how many summaries hold it.
     fn find_lists(&mut self, text: &str) -> (Range<usize>, u32) {
-        let (start, mut summaries) = (self.lists.len(), 0);
-        for (first_skill, layer) in self.library.layers() {
-            let postings = layer.postings(text);
-            summaries += postings.summaries;
-            self.lists.extend((!postings.list.is_empty()).then_some(List { first_skill, postings: postings.list }));
-        }
+        let start = self.lists.len();
+        let layers = 0..self.dictionaries.len();
+        let summaries = layers.map(|layer| self.add_list((layer, self.dictionaries[layer].1.root()), text)).sum();
         (start..self.lists.len(), summaries)
+    }
+
+    /// The same for the term that is the one of `lists` and then `rest`. A layer has no such term without the shorter.
+    fn find_longer(&mut self, lists: Range<usize>, rest: &str) -> (Range<usize>, u32) {
+        let start = self.lists.len();
+        let summaries = lists.map(|list| self.add_list(self.lists[list].found_at, rest)).sum();
+        (start..self.lists.len(), summaries)
+    }
+
+    /// How many of the layer's summaries hold the term.
+    fn add_list(&mut self, (layer, prefix): (usize, Prefix), rest: &str) -> u32 {
+        let (first_skill, dictionary) = &self.dictionaries[layer];
+        let found = dictionary.find(prefix, rest).filter(|(_, postings)| !postings.list.is_empty());
+        let Some((term, postings)) = found else { return 0 };
+        self.lists.push(List { first_skill: *first_skill, postings: postings.list, found_at: (layer, term) });
+        postings.summaries
     }
 
     fn best_impact(&self, found: &Found) -> f32 {
@@ -298,7 +318,7 @@ impl<'a> Terms<'a> {
 
     /// A term's weight and its mass.
     fn weigh(&self, found: &Found) -> (f32, f32) {
-        let weight = weight(found.summaries, self.library.len() as u32, found.background);
+        let weight = weight(found.summaries, self.skills, found.background);
         (libm::expf(libm::logf(weight) * self.power), mass(weight))
     }
 }

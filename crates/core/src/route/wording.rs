@@ -1,5 +1,6 @@
 //! What a task says, before any catalog is consulted.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -11,7 +12,7 @@ use super::reply;
 use super::situation::{CueKind, Situation};
 use super::subject::is_subject_word;
 use crate::text::phrases::normalize;
-use crate::text::{Form, Language, is_follow_up, is_stop_character, is_unspaced, terms_of, words, written_form};
+use crate::text::{Form, Language, is_follow_up, is_stop_character, is_unspaced, terms_of, words, written_suffix};
 use crate::tuning::tuning;
 
 /// A prompt that agrees, and has no more terms of its own than this, stands for the offer that it accepts.
@@ -93,9 +94,9 @@ impl Place {
 }
 
 impl QueryTerm<'_> {
-    /// The term under which the index lists the summaries that have this very word.
-    pub fn written_form(&self) -> Option<String> {
-        written_form(self.word?, &self.text)
+    /// With this after its text, the index lists the summaries that have this very word.
+    pub fn written_suffix(&self) -> Option<Cow<'static, str>> {
+        written_suffix(self.word?, &self.text)
     }
 
     pub fn is_subject(&self) -> bool {

@@ -2,12 +2,10 @@
 
 use std::sync::LazyLock;
 
+use super::word_table::WordTable;
 use super::words::is_unspaced;
 
-static COUNTS: LazyLock<fst::Map<&[u8]>> = LazyLock::new(|| {
-    let bytes: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/word-counts.fst"));
-    fst::Map::new(bytes).expect("the build script writes a valid fst")
-});
+static COUNTS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/word-counts")));
 
 /// The table's key for how many skills were counted.
 pub const ALL_SKILLS: &str = "*";
@@ -36,6 +34,6 @@ pub fn counts(term: &str) -> Counts {
 }
 
 fn look_up(term: &str) -> (u32, u32) {
-    let packed = COUNTS.get(term).unwrap_or(0) as u32;
+    let packed = COUNTS.get(term).unwrap_or(0);
     (packed >> 16, packed & 0xFFFF)
 }

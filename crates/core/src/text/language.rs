@@ -3,6 +3,7 @@
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::stop_words::is_stop_word;
+use super::word_table::WordTable;
 
 /// In the order of `LANGUAGES` in build.rs.
 const ALGORITHMS: [Algorithm; 8] = [
@@ -35,7 +36,7 @@ impl Language {
             }
         }
         let (best, &count) = counts.iter().enumerate().max_by_key(|&(_, count)| count)?;
-        (count >= english.max(1 + u64::from(is_ascii))).then_some(Self(best))
+        (count >= english.max(1 + u32::from(is_ascii))).then_some(Self(best))
     }
 
     pub fn has_function_word(self, lower: &str) -> bool {
@@ -48,7 +49,6 @@ impl Language {
     }
 }
 
-fn languages_of(word: &str) -> u64 {
-    let bytes = include_bytes!(concat!(env!("OUT_DIR"), "/function-words.fst"));
-    fst::Map::new(bytes).ok().and_then(|words| words.get(word)).unwrap_or(0)
+fn languages_of(word: &str) -> u32 {
+    WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/function-words"))).get(word).unwrap_or(0)
 }

@@ -8,16 +8,18 @@ mod plain;
 mod sentences;
 mod stop_words;
 mod terms;
+mod word_table;
 mod words;
 
 pub use language::Language;
 pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
-pub use plain::{estimate_tokens, one_line, shorten};
+pub use plain::{estimate_tokens, inert, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
-pub use terms::{Form, analyze, fold, pair, term_of, terms_of, written_form};
+pub use terms::{Form, analyze, fold, pair, term_of, terms_of, written_suffix};
+pub(crate) use word_table::WordTable;
 pub use words::{is_unspaced, words};
 
 /// Recorded in each index. Raise it whenever the same text would give other terms; a test in
 /// tests/core/index.rs fails until it is raised.
-pub const ANALYZER_VERSION: u32 = 2;
+pub const ANALYZER_VERSION: u32 = 3;

@@ -19,13 +19,14 @@ pub fn normalize(text: &str) -> String {
             _ => {}
         }
         if word.is_ascii() {
-            normal.extend(word.chars().map(|c| c.to_ascii_lowercase()));
+            normal.push_str(word);
         } else {
             normal.push_str(&word.to_lowercase());
         }
         normal.push(' ');
         end = offset + word.len();
     }
+    normal.make_ascii_lowercase();
     normal + ". "
 }
 
@@ -44,7 +45,7 @@ pub fn phrase_starts(normal: &str) -> impl Iterator<Item = usize> {
 }
 
 /// Calls `found` with the range and the value of each key of `fst` that is `prefix` and then a phrase of `normal`.
-/// In a key, `*` stands for the rest of a word and `~ ` for a few words.
+/// In a key, `*` stands for the rest of a word and `~ ` for a few words. What comes before either has to be a key too.
 pub fn find_phrases(fst: &Fst<&[u8]>, prefix: &str, normal: &str, mut found: impl FnMut(std::ops::Range<usize>, u64)) {
     let Some(root) = prefix.bytes().try_fold((fst.root(), Output::zero()), |state, byte| step(fst, state, byte)) else {
         return;
@@ -69,9 +70,10 @@ fn walk<'f>(fst: &'f Fst<&[u8]>, mut state: State<'f>, mut text: &[u8], found: &
         && let Some(next) = step(fst, state, *byte)
     {
         (state, text) = (next, rest);
-        if state.0.is_final() {
-            found(text.len(), state.1.cat(state.0.final_output()).value());
+        if !state.0.is_final() {
+            continue;
         }
+        found(text.len(), state.1.cat(state.0.final_output()).value());
         if *byte != b' ' {
             if let Some(any_ending) = step(fst, state, b'*') {
                 walk(fst, any_ending, &text[rest_of_word(text)..], found);
@@ -100,12 +102,13 @@ mod tests {
 
     #[test]
     fn matches_whole_words_endings_and_gaps_within_a_sentence() {
-        let keys = [". ship ", "deploy* ", "dont ", "write ~ test ", "周报"];
+        let keys = [". ship ", "deploy", "deploy* ", "dont ", "write ", "write ~ test ", "周报"];
         let map = fst::Map::from_iter(keys.into_iter().zip(0..)).unwrap();
         let fst = Fst::new(map.as_fst().as_bytes()).unwrap();
         let found = |text: &str| {
             let mut found = Vec::new();
             find_phrases(&fst, "", &normalize(text), |_, value| found.push(keys[value as usize]));
+            found.retain(|key| !["deploy", "write "].contains(key));
             found.concat()
         };
         assert_eq!(found("Don’t. Ship it, deploying 写周报吧"), "dont . ship deploy* 周报");

@@ -20,6 +20,23 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
+/// `text`, unable to start a line or to close the tag that a host wraps it in.
+pub fn inert(text: &str) -> String {
+    let (mut inert, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.bytes().position(|byte| !matches!(byte, b' '..=b';' | b'=' | b'?'..=b'~')) {
+        inert.push_str(&rest[..at]);
+        let mut chars = rest[at..].chars();
+        inert.extend(chars.next().map(|c| match c {
+            '<' => '‹',
+            '>' => '›',
+            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => ' ',
+            _ => c,
+        }));
+        rest = chars.as_str();
+    }
+    inert + rest
+}
+
 /// The text that follows an escape character, without the `[31m` that would have coloured it.
 fn after_colour(text: &str) -> &str {
     let rest = text.strip_prefix('[').map(|code| code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
@@ -35,7 +52,7 @@ fn is_hidden(c: char) -> bool {
 
 /// `text` in at most `limit` characters, cut at a word's end where one is near and marked with `…`.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.chars().nth(limit).is_none() {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
         return text.into();
     }
     let Some((room, _)) = limit.checked_sub(1).and_then(|kept| text.char_indices().nth(kept)) else {
@@ -50,7 +67,7 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// An estimate for any model: four ASCII characters to a token, and a token for every other character.
 pub fn estimate_tokens(text: &str) -> usize {
-    let ascii = text.bytes().filter(u8::is_ascii).count();
+    let ascii = if text.is_ascii() { text.len() } else { text.bytes().filter(u8::is_ascii).count() };
     ascii.div_ceil(4) + (text.chars().count() - ascii)
 }
 

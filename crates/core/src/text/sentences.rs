@@ -8,7 +8,8 @@ const REACH: usize = 240;
 /// The sentences of `text`, which together are all of it.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    let ends = (1..=text.len()).filter(|&at| at == text.len() || is_boundary(text, at));
+    let ends = (1..=text.len())
+        .filter(|&at| at == text.len() || !text.as_bytes()[at - 1].is_ascii_graphic() && is_boundary(text, at));
     ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
 }
 

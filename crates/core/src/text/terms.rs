@@ -65,29 +65,25 @@ pub fn pair(first: &str, second: &str) -> String {
 
 /// The term for a word, or for a pair of words.
 pub fn term_of(text: &str) -> String {
-    let mut joined = String::new();
-    analyze(text, |_, term, _| joined = if joined.is_empty() { term.to_owned() } else { pair(&joined, term) });
+    let mut joined = String::with_capacity(text.len());
+    analyze(text, |_, term, _| joined.extend([if joined.is_empty() { "" } else { " " }, term]));
     joined
 }
 
-/// A second term for a word whose one term is `stem`, which tells `Excel` from `excellence` but not `test` from
+/// What makes a second term of a word's one term, `stem`. That tells `Excel` from `excellence`, but not `test` from
 /// `testing`. No word holds `=`, so it collides with none.
-pub fn written_form(word: &str, stem: &str) -> Option<String> {
+pub fn written_suffix(word: &str, stem: &str) -> Option<Cow<'static, str>> {
     if !word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return None;
     }
-    let mut form = ["=", word].concat();
-    form.make_ascii_lowercase();
-    let shared = form[1..].bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count();
+    let word = lowercase(word);
+    let (shared, ending) = word.split_at(word.bytes().zip(stem.bytes()).take_while(|(a, b)| a == b).count());
     // The doubled letter of `committing` belongs to the inflection.
-    let ending = &form[1 + shared..];
-    let ending = ending.strip_prefix(&form[shared..=shared]).filter(|rest| rest.len() > 1).unwrap_or(ending);
-    if matches!(ending, "" | "s" | "e" | "es" | "d" | "ed" | "ing" | "ings" | "y" | "ying") {
-        form.replace_range(1.., stem);
-    } else if form.ends_with('s') {
-        form.pop();
-    }
-    Some(form)
+    let is_doubled = ending.len() > 2 && ending.as_bytes().first() == shared.as_bytes().last();
+    Some(match &ending[usize::from(is_doubled)..] {
+        "" | "s" | "e" | "es" | "d" | "ed" | "ing" | "ings" | "y" | "ying" => "=".into(),
+        _ => ["=", ending.strip_suffix('s').unwrap_or(ending)].concat().into(),
+    })
 }
 
 fn character_pairs(run: &str, mut emit: impl FnMut(&str, Form)) {
@@ -217,9 +213,9 @@ mod tests {
 
     #[test]
     fn a_written_form_ignores_inflection_only() {
-        let form = |word: &str| written_form(word, &terms(word)).unwrap();
-        assert_eq!(["Excel", "excellence", "excelling"].map(form), ["=excel", "=excellence", "=excel"]);
-        assert_eq!(["commits", "committed", "queries", "query"].map(form), ["=commit", "=commit", "=queri", "=queri"]);
+        let form = |word: &str| terms(word) + &written_suffix(word, &terms(word)).unwrap();
+        assert_eq!(["Excel", "excellence", "excelling"].map(form), ["excel=", "excel=lence", "excel="]);
+        assert_eq!(["commits", "committed", "queries", "query"].map(form), ["commit=", "commit=", "queri=", "queri="]);
     }
 
     proptest! {

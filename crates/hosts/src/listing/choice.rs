@@ -188,7 +188,7 @@ pub fn default_allowance(routing: &Routing) -> usize {
 
 /// `description` with the skill's `when_to_use`.
 pub fn full_description<'a>(routing: &Routing, id: &str, description: &'a str) -> Cow<'a, str> {
-    match routing.router.skill(id).and_then(|skill| skill.manifest.when_to_use) {
+    match routing.router.when_to_use(id) {
         Some(occasion) => format!("{}. {occasion}", description.trim_end_matches('.')).into(),
         None => description.into(),
     }

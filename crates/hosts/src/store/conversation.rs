@@ -101,8 +101,16 @@ impl Conversation {
     }
 
     pub fn has(&self, mark: Mark, value: &str) -> bool {
-        let line = format!("{}{value}\n", mark.letter());
-        self.lines.match_indices(&line).any(|(at, _)| at == 0 || self.lines.as_bytes()[at - 1] == b'\n')
+        self.has_any(&[mark], value)
+    }
+
+    pub fn has_any(&self, marks: &[Mark], value: &str) -> bool {
+        let lines = self.lines.as_bytes();
+        let has_mark = |at: usize| match lines[..at] {
+            [letter] | [.., b'\n', letter] => marks.iter().any(|&mark| mark as u8 == letter),
+            _ => false,
+        };
+        memchr::memmem::find_iter(lines, &[value, "\n"].concat()).any(has_mark)
     }
 
     /// Oldest first.
