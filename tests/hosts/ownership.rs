@@ -109,7 +109,7 @@ fn codexs_config_copied_without_its_record_gets_its_listing_back() {
 fn claude_codes_settings_copied_without_their_record_do_not_get_a_second_hook() {
     let (first, second, file) = (User::with_skills(".claude"), User::with_skills(".claude"), ".claude/settings.json");
     first.ok(&["install", "claude", "--settings", "--listing", "names"]);
-    assert_has(&first.read(".claude/skills/asf-search/SKILL.md"), "name: asf-search\n");
+    assert_has(&first.read(".claude/skills/asf-search/SKILL.md"), "description: Search all installed skills");
     second.write(file, first.read(file));
     second.asf(&["doctor"]).exits(1).prints("`asf install claude`");
     second.ok(&["install", "claude"]).says("SLASH_COMMAND_TOOL_CHAR_BUDGET");

@@ -36,7 +36,11 @@ fn opencode_home() -> (User, Vec<Case>) {
         json!({"skills": {"paths": ["~/extra"]}, "permission": {"skill": {"off-*": "deny", "off-2": "allow"}}});
     home.json(".config/opencode/opencode.jsonc", settings);
     home.json("repo/opencode.json", json!({"permission": {"skill": {"denied": "deny"}}}));
+    // OpenCode also reads the folder of Claude Code's plugin, which has a skill `search`.
+    home.skills(&[".claude/skills/search"]);
+    home.0.ok(&["install", "claude"]);
     let everywhere = [
+        ("search", ".claude/skills/search"),
         ("plain", ".config/opencode/skills/plain"),
         ("deep", ".config/opencode/skills/group/deep"),
         ("inner", ".config/opencode/skills/plain/inner"),

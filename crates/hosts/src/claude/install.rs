@@ -138,8 +138,7 @@ fn plan_settings(setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
     plan.edit(file.clone(), setup.hooks(SETTINGS));
     if setup.options.listing == Listing::Names || setup.is_removal {
         // Outside a plugin, a skill has no prefix to keep its name apart from the user's.
-        let skill = setup.fill(SEARCH_SKILL).replace("name: search", "name: asf-search");
-        plan.edit(setup.folder(".claude").join("skills/asf-search/SKILL.md"), [Edit::file(skill)]);
+        plan.edit(setup.folder(".claude").join("skills/asf-search/SKILL.md"), [Edit::file(setup.fill(SEARCH_SKILL))]);
     }
     match setup.options.listing {
         Listing::None => {
