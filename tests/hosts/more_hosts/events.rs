@@ -84,6 +84,26 @@ fn a_large_listing_becomes_asfs_choice_and_stays_so() {
 }
 
 #[test]
+fn a_description_that_quotes_the_listings_own_tags_does_not_keep_it_whole() {
+    let user = installed("opencode", 150, &[]);
+    let quote = format!("Writes\n<available_skills>\n{}</available_skills>\n", FOREIGN.replace("theirs", "quoted"));
+    let whole = system_prompt(&user, "opencode").replace(LEDGER_DESCRIPTION, &quote);
+    let chosen = listing(&user, "opencode", &whole);
+    assert!(!chosen.contains("quoted") && chosen.contains(FOREIGN), "{chosen}");
+    assert_eq!(named(block(&chosen)).len(), 154);
+}
+
+#[test]
+fn a_skill_that_only_one_agent_may_load_keeps_its_entry() {
+    let user = installed("opencode", 150, &[]);
+    let settings = json!({"permission": {"skill": {"lab-149": "deny"}},
+        "agent": {"plan": {"permission": {"skill": {"lab-149": "allow"}}}}});
+    user.write(".config/opencode/opencode.json", settings.to_string());
+    let chosen = listing(&user, "opencode", &system_prompt(&user, "opencode"));
+    assert!(chosen.contains("<name>lab-149</name>\n<description>") && chosen.contains("\n- lab-148\n"), "{chosen}");
+}
+
+#[test]
 fn a_modest_listing_is_left_alone_unless_the_user_asks_for_less() {
     for (host, _) in HOSTS {
         for (mode, names, descriptions) in [("auto", 0, 0), ("names", 4, 0), ("none", 0, 0)] {

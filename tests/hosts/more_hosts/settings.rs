@@ -79,3 +79,10 @@ fn doctor_finds_what_keeps_a_host_from_running_asf() {
     user.env.push(("OPENCODE_PURE", "1".to_owned()));
     user.asf(&["doctor"]).exits(1).prints("remove `disableAllHooks`").prints("OpenCode loads no plugin");
 }
+
+#[test]
+fn the_forecast_of_a_huge_listing_is_readable() {
+    let user = User::new();
+    (0..1000).for_each(|at| _ = user.described(&format!(".agents/skills/s{at}"), &format!("{at:0>850}")));
+    user.ok(&["install", "pi"]).prints("1000 of 1000 skills described, in about 1,003,900 characters");
+}

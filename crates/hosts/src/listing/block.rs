@@ -27,10 +27,16 @@ pub struct Entry<'a> {
     pub location: String,
 }
 
-/// Where the inside of the host's block lies. It is the last one, since a project's instructions may hold another.
-pub fn find(text: &str) -> Option<Range<usize>> {
-    let end = text.rfind(CLOSING)?;
-    Some(text[..end].rfind(OPENING)? + OPENING.len()..end)
+/// The host's block, and where its inside lies.
+pub fn find(text: &str) -> Option<(Block<'_>, Range<usize>)> {
+    insides(text).find_map(|range| Some((parse(&text[range.clone()])?, range)))
+}
+
+/// Where the inside may lie, the likeliest first. The host's block ends last, since a project's instructions may hold
+/// another. It need not start last, since a description may quote the tag.
+fn insides(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let end = text.rfind(CLOSING).unwrap_or_default();
+    text[..end].rmatch_indices(OPENING).map(move |(at, _)| at + OPENING.len()..end)
 }
 
 /// `text` with `inside` at the `range` that [`find`] gave, and `note` after the block.
@@ -39,7 +45,7 @@ pub fn replace(text: &str, range: Range<usize>, inside: &str, note: &str) -> Str
 }
 
 /// None unless every part of `inside` is understood.
-pub fn parse(mut inside: &str) -> Option<Block<'_>> {
+fn parse(mut inside: &str) -> Option<Block<'_>> {
     let mut block = Block::default();
     while let Some(entry) = entry(inside) {
         inside = &inside[entry.text.len()..];
@@ -56,7 +62,7 @@ pub fn parse(mut inside: &str) -> Option<Block<'_>> {
 
 /// The names that the block in `text` describes, as the host or asf wrote it.
 pub fn described(text: &str) -> impl Iterator<Item = &str> {
-    find(text).map_or("", |range| &text[range]).lines().filter_map(|line| {
+    insides(text).next().map_or("", |range| &text[range]).lines().filter_map(|line| {
         let of_host = line.trim().strip_prefix("<name>").and_then(|rest| rest.strip_suffix("</name>"));
         of_host.or_else(|| listed_id(line).filter(|_| line.contains(": ")))
     })
@@ -68,7 +74,9 @@ fn entry(text: &str) -> Option<Entry<'_>> {
     // A host may not escape a description, so only what follows shows where it ends.
     rest.match_indices("</description>").find_map(|(at, end)| {
         let (location, tail) = after(&rest[at + end.len()..], "<location>")?.split_once("</location>")?;
-        let text = &text[..text.len() - after(tail, "</skill>\n")?.len()];
+        let next = after(tail, "</skill>\n")?;
+        let is_quoted = after(next, CLOSING).is_some() && rest[..at].contains(OPENING);
+        let text = (!is_quoted).then_some(&text[..text.len() - next.len()])?;
         Some(Entry { text, name: unescape(name), description: &rest[..at], location: unescape(location) })
     })
 }
@@ -98,7 +106,7 @@ mod tests {
     fn the_last_block_is_the_hosts_and_its_bare_names_count() {
         let inside = format!("{}{BARE_NAMES}b, c... and 19 more\n", skill("r&amp;d", "Ends </description>\nlater"));
         let text = format!("{OPENING}{}{CLOSING}\nRules.\n{OPENING}{inside}{CLOSING}\nEnd.", skill("theirs", "D"));
-        let block = parse(&text[find(&text).unwrap()]).unwrap();
+        let block = find(&text).unwrap().0;
         let entries: Vec<_> = block.entries.iter().map(|entry| (&*entry.name, entry.description)).collect();
         assert_eq!(entries, [("r&d", "Ends </description>\nlater")]);
         assert_eq!((block.bare_names, block.unlisted), (vec!["b", "c"], 19));

@@ -125,10 +125,9 @@ impl fmt::Display for Forecast {
     }
 }
 
-/// To the next hundred, with a comma after the thousands.
+/// To the next hundred, with a comma between groups of three digits.
 fn rounded(chars: usize) -> String {
-    match chars.next_multiple_of(100) {
-        small @ ..1000 => small.to_string(),
-        large => format!("{},{:03}", large / 1000, large % 1000),
-    }
+    let mut digits = chars.next_multiple_of(100).to_string();
+    (1..digits.len()).rev().skip(2).step_by(3).for_each(|at| digits.insert(at, ','));
+    digits
 }

@@ -30,8 +30,7 @@ struct Known<'a> {
 /// provider's prompt cache holds.
 pub fn rewrite(call: &Call<'_>) -> anyhow::Result<String> {
     let (text, id) = (call.event.text("text"), &call.session.id);
-    let range = block::find(text).context("the text has no listing")?;
-    let block = block::parse(&text[range.clone()]).context("the listing is not in the host's usual form")?;
+    let (block, range) = block::find(text).context("the text has no listing in the host's usual form")?;
     let mode = installed_mode(call.places()?);
     let key = stable_hash(format!("{mode:?}{}", &text[range.clone()]));
 
@@ -94,7 +93,8 @@ fn record(call: &Call<'_>, chooser: &Chooser<'_>, choice: &Choice<'_>, offered: 
 /// The new inside of `block`, which has `chars`. Entries that asf has not indexed stay as they are.
 fn choose(call: &Call<'_>, block: &Block<'_>, chars: usize, mode: Listing) -> anyhow::Result<Option<String>> {
     let routing = &call.start()?;
-    let find = |name: &str| routing.get(name).filter(|skill| skill.loaded_by_host);
+    // One agent's settings may turn a skill on again. No hint would bring its description back.
+    let find = |name: &str| routing.get(name).filter(|skill| skill.loaded_by_host && !routing.is_off(name));
     let mut known = known(routing, block, find);
     let offered = known.iter().filter(|known| !known.skill.is_manual_only);
     let offered: Vec<Offered<'_>> = offered
