@@ -68,7 +68,8 @@ fn a_dry_run_and_a_second_install_change_nothing_and_uninstall_leaves_nothing() 
 
 #[test]
 fn a_file_that_the_host_cannot_read_is_refused_by_name_and_line() {
-    let cases: [(&[&str], &str, &[u8], &str); 7] = [
+    let cases: [(&[&str], &str, &[u8], &str); 8] = [
+        (&["gemini", "--listing", "names"], ".gemini/settings.json", b"{\n\"model\":{},}", "line 2"),
         (&["claude", "--settings"], ".claude/settings.json", b"{\n\"model\":\"x\",}", "line 2"),
         (&["claude", "--settings"], ".claude/settings.json", b"{\n// comment\n}", "line 2"),
         (&["gemini", "--listing", "names"], ".gemini/settings.json", b"{\n\n\"model\": {\"na", "line 3"),
@@ -88,6 +89,19 @@ fn a_file_that_the_host_cannot_read_is_refused_by_name_and_line() {
         let before = user.snapshot();
         user.asf(&[&["install"], flags].concat()).exits(1).says(file).says(cause).says("nothing was changed");
         assert_eq!(user.snapshot(), before);
+    }
+}
+
+#[test]
+fn doctor_finds_an_edit_that_makes_the_host_discard_the_file_and_uninstall_keeps_it() {
+    for (end, cause) in [("} // mine", "a comment"), (",}", "Trailing comma")] {
+        let (user, file) = (User::with_skills(".claude"), ".claude/settings.json");
+        user.write(file, r#"{"model": "x"}"#);
+        user.ok(&["install", "claude", "--settings"]);
+        user.write(file, user.read(file).trim_end().strip_suffix('}').unwrap().to_owned() + end);
+        user.asf(&["doctor"]).exits(1).prints(file).prints(cause);
+        user.ok(&["uninstall", "claude"]);
+        assert_eq!(user.read(file).replace([' ', '\n'], ""), format!(r#"{{"model":"x"{end}"#).replace(' ', ""));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds out why a hook would not help. The hook itself never says.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -221,7 +222,12 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
         let message = format!("{} no longer holds all that asf installed", path.display());
         if has_hooks { Check::problem(message, &again) } else { Check::warning(message, &again) }
     };
-    let mut checks: Vec<Check> = record.drifted().map(drift).collect();
+    let unreadable = |(path, _): (&Path, &[Edit])| {
+        let error = host.dialect().check(path, &fs::read_to_string(path).ok()?).err()?;
+        Some(Check::problem(format!("{}: {error}", path.display()), "run this again once it is fixed"))
+    };
+    let shared = record.edits().filter(|(_, edits)| !edits.iter().all(Edit::is_clean_up));
+    let mut checks: Vec<Check> = shared.filter_map(unreadable).chain(record.drifted().map(drift)).collect();
     let program = record.hook(host.name()).program;
     let installed = program.display();
     if !program.is_file() {

@@ -47,7 +47,7 @@ fn copilots_extensions_are_turned_on_only_where_the_listing_needs_it() {
     crowd(&user, ".copilot", 150);
     user.ok(&["doctor"]).prints("extensions are off");
 
-    let own = "{\n  // Mine.\n  \"theme\": \"dark\"\n}\n";
+    let own = "{\n  // Mine.\n  \"theme\": \"dark\",\n}\n";
     user.write(SETTINGS, own);
     user.ok(&["install", "copilot"]).prints("turns on that experimental feature");
     assert_has(&user.read(SETTINGS), "\"EXTENSIONS\": true");

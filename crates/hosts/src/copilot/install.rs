@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Copilot, skills};
 use crate::doctor::Check;
-use crate::install::{Edit, Installer, Listing, Plan, Record, Setup};
+use crate::install::{Dialect, Edit, Installer, Listing, Plan, Record, Setup};
 use crate::listing::forecast;
 use crate::lookup::read_json;
 use crate::places::Places;
@@ -74,8 +74,8 @@ impl Installer for Copilot {
         json!({"hook_event_name": "UserPromptSubmit", "cwd": folder, "prompt": prompt})
     }
 
-    fn allows_comments(&self) -> bool {
-        true
+    fn dialect(&self) -> Dialect {
+        Dialect::CommentsAndTrailingCommas
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Gemini, gateway, hide, settings};
 use crate::doctor::Check;
-use crate::install::{Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of, is_same_file};
+use crate::install::{Dialect, Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of, is_same_file};
 use crate::lookup::{read_json, strings};
 use crate::places::Places;
 
@@ -105,8 +105,8 @@ impl Installer for Gemini {
         &[RESTRICT_TOOLS, GATEWAY]
     }
 
-    fn allows_comments(&self) -> bool {
-        true
+    fn dialect(&self) -> Dialect {
+        Dialect::Comments
     }
 
     fn trimming_setting(&self) -> Option<&'static str> {

@@ -88,7 +88,7 @@ impl Edit {
     }
 
     /// Whether it only removes what the Node tool left.
-    pub(super) fn is_clean_up(&self) -> bool {
+    pub(crate) fn is_clean_up(&self) -> bool {
         matches!(self, Self::NoPredecessor(_))
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt::Display;
+use std::path::Path;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use asf_core::catalog::json::{parse_lenient, replace_lone_surrogates};
@@ -18,12 +19,35 @@ use super::marks::{self, Marks, Owner, Recorded};
 /// These two code points are never assigned.
 const MASK: &str = r"\uFDD0\uFDEF";
 
-/// The edited text, and the edits that take each step back, in the order of the steps.
-pub fn apply(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
+/// What a host accepts in its settings beyond plain JSON. It discards a file that has more.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Plain,
+    Comments,
+    CommentsAndTrailingCommas,
+}
+
+impl Dialect {
+    /// Fails if `text`, the contents of the file at `path`, is JSON that the host cannot read.
+    pub fn check(self, path: &Path, text: &str) -> anyhow::Result<()> {
+        let text = replace_lone_surrogates(text.trim_start_matches(BOM));
+        if text.trim().is_empty() || path.extension().is_none_or(|extension| extension != "json") {
+            return Ok(());
+        }
+        parse(&text, self == Self::CommentsAndTrailingCommas)?;
+        // The syntax tree accepts comments whatever its options say.
+        match serde_json::from_str::<IgnoredAny>(&text) {
+            Err(error) if self == Self::Plain => Err(unreadable(&format_args!("a comment or the like ({error})"))),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn parse(text: &str, allow_trailing_commas: bool) -> anyhow::Result<CstRootNode> {
     let options = ParseOptions {
         allow_comments: true,
         allow_loose_object_property_names: false,
-        allow_trailing_commas: false,
+        allow_trailing_commas,
         allow_missing_commas: false,
         allow_single_quoted_strings: false,
         allow_hexadecimal_numbers: false,
@@ -32,22 +56,18 @@ pub fn apply(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> 
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
+    CstRootNode::parse(text, &options).map_err(|error| unreadable(&error))
+}
+
+/// The edited text, and the edits that take each step back, in the order of the steps.
+pub fn apply(text: &str, edits: &[Edit]) -> anyhow::Result<(String, Vec<Edit>)> {
     let start = if text.trim().is_empty() { "{}\n" } else { &mask_lone_surrogates(text)? };
-    let root = CstRootNode::parse(start, &options).map_err(|error| unreadable(&error))?;
+    let root = parse(start, true)?;
     let top = root.object_value_or_create().context("the file does not hold a JSON object; fix it")?;
     let mut editor = Editor { top, edits, undo: Vec::new() };
     edits.iter().try_for_each(|edit| editor.make(edit))?;
     let edited = root.to_string();
     Ok((if edited == start { text.to_owned() } else { edited.replace(MASK, r"\u") }, editor.undo))
-}
-
-/// Fails if the file has comments. The syntax tree accepts them whatever its options say.
-pub fn ensure_no_comments(text: &str) -> anyhow::Result<()> {
-    let text = text.trim_start_matches(BOM);
-    match serde_json::from_str::<IgnoredAny>(&replace_lone_surrogates(text)) {
-        Err(error) if !text.trim().is_empty() => Err(unreadable(&format_args!("a comment or the like ({error})"))),
-        _ => Ok(()),
-    }
 }
 
 /// Whether a file is worth parsing for asf's hooks.

@@ -24,6 +24,7 @@ pub use command::{
     lasting_place, on_path,
 };
 pub use edit::{Edit, SIGNATURE};
+pub use json::Dialect;
 pub use options::{Flag, Listing, Options};
 pub use plan::{Plan, prepare_amended, prepare_install, prepare_uninstall};
 pub use predecessor::Leftovers;
@@ -60,9 +61,9 @@ pub trait Installer {
         true
     }
 
-    /// Whether it reads JSON settings that have comments. Most hosts discard the whole file.
-    fn allows_comments(&self) -> bool {
-        false
+    /// The JSON that it reads in its settings.
+    fn dialect(&self) -> Dialect {
+        Dialect::Plain
     }
 
     /// What `asf doctor` should say about the host's side of an install, above all what keeps the hook from running.

@@ -10,7 +10,7 @@ use asf_core::route::Router;
 use super::edit::{Contents, Edit, SIGNATURE, apply, holds};
 use super::record::{FileRecord, Record};
 use super::transaction::{Change, Prepared, missing_folders, read};
-use super::{Listing, Options, Setup, json};
+use super::{Dialect, Listing, Options, Setup, json};
 use crate::listing::forecast;
 use crate::store::{Routing, View};
 use crate::{Host, Places};
@@ -24,7 +24,7 @@ pub struct Plan {
     wanted: Vec<(PathBuf, Vec<Edit>)>,
     reclaimed: Vec<(PathBuf, Vec<Edit>)>,
     places: Places,
-    allows_comments: bool,
+    dialect: Dialect,
     /// What the install really does to the listing.
     listing: Listing,
     notes: Vec<String>,
@@ -91,7 +91,7 @@ impl Plan {
             wanted: Vec::new(),
             reclaimed: Vec::new(),
             places: places.clone(),
-            allows_comments: host.allows_comments(),
+            dialect: host.dialect(),
             notes: Vec::new(),
         })
     }
@@ -197,10 +197,8 @@ impl Plan {
         if after == original && undo.is_empty() {
             return Ok((Change { path, before, after }, None));
         }
-        if !self.allows_comments && path.extension().is_some_and(|extension| extension == "json") {
-            json::ensure_no_comments(original.as_deref().unwrap_or_default())
-                .map_err(|error| anyhow!("{name}: {error}; nothing was changed"))?;
-        }
+        let readable = self.dialect.check(&path, original.as_deref().unwrap_or_default());
+        readable.map_err(|error| anyhow!("{name}: {error}; nothing was changed"))?;
         // Where edits are only added, asf's entries keep their places. A host may tie its trust in a hook to that.
         let old_edits: Vec<Edit> = self.old_edits(&path).filter(|edit| !edit.is_clean_up()).cloned().collect();
         let is_extended = !old_edits.is_empty() && old_edits.iter().all(|edit| edits.contains(edit));
