@@ -13,9 +13,19 @@ const safely = (handler) => async (...args) => handler(...args).catch(() => {});
 export const Asf = async ({ client, directory }) => {
   /** @type {Map<string, string>} The command that each conversation's next message is the expansion of. */
   const commands = new Map();
+  /** @type {Map<string | undefined, object[] | undefined>} Which skills each conversation's agent may load. */
+  const rules = new Map();
+  /** @param {string} agent */
+  const rulesOf = async (agent) => {
+    const { data } = await client.app.agents();
+    const all = data?.find(({ name }) => name === agent)?.permission;
+    if (!Array.isArray(all)) return undefined;
+    // An agent that is denied every tool but a few may still read a skill's file.
+    return all.filter(({ permission, action }) => permission === "skill" || (permission === "*" && action !== "deny"));
+  };
   /** @type {(id: string | undefined, name: string, fields?: object) => ReturnType<typeof send>} */
   const ask = async (id, name, fields) => {
-    const reply = await send(name, { session_id: id, cwd: directory, ...fields });
+    const reply = await send(name, { session_id: id, cwd: directory, skill_rules: rules.get(id), ...fields });
     if (reply.summary) client.tui.showToast({ body: { message: reply.summary, variant: "info" } }).catch(() => {});
     return reply;
   };
@@ -29,6 +39,7 @@ export const Asf = async ({ client, directory }) => {
       const typed = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : []));
       const prompt = commands.get(sessionID) ?? typed.join("\n");
       commands.delete(sessionID);
+      rules.set(sessionID, await rulesOf(message.agent).catch(() => undefined));
       const { context: text } = await ask(sessionID, "Prompt", { prompt, turn: message.id, agent_type: message.agent });
       // Parts are sorted by id, and the hint follows the prompt.
       const id = `${parts[parts.length - 1].id}z`;

@@ -7,14 +7,17 @@
 //! | `Action` | `tool_name`, `tool_input` | The same |
 //! | `Forget` | | None: the model has lost its hints |
 //! | `Rewind` | `turn` | None: it has lost them from that prompt on |
+//!
+//! `Prompt` and `Action` may have `skill_rules`, each with a `pattern` and an `action`, for this conversation's agent.
 
 use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
+use wildmatch::WildMatch;
 
 use crate::advisor::{AccessOf, Action, Advisor, by_path};
 use crate::hint::{Access, Hint};
 use crate::install::Listing;
-use crate::store::{Listed, Mark, stable_hash};
+use crate::store::{Listed, Mark, Routing, stable_hash};
 use crate::transcript::{Entry, skill_folders};
 use crate::{Call, listing};
 
@@ -53,7 +56,7 @@ pub fn on_prompt(
     access: AccessOf,
 ) -> anyhow::Result<Hint> {
     let is_started = call.conversation().values(Mark::Allowance).next().is_some();
-    let routing = if is_started { call.open()? } else { call.start()? };
+    let routing = without_denied(call, if is_started { call.open()? } else { call.start()? });
     if !is_started {
         listing::predict(call, &routing, mode())?;
     }
@@ -78,7 +81,25 @@ pub fn on_prompt(
 
 pub fn on_action(call: &Call<'_>, access: AccessOf) -> anyhow::Result<Hint> {
     let action = action(call.event.text("tool_name"), call.event.field("tool_input"));
-    Advisor::new(call, &call.open()?, access).on_action(action.context("the call names no skill, command or file")?)
+    let routing = without_denied(call, call.open()?);
+    Advisor::new(call, &routing, access).on_action(action.context("the call names no skill, command or file")?)
+}
+
+/// Whether the last pattern that matches `id` denies it.
+pub fn is_denied(rules: &[(WildMatch, bool)], id: &str) -> bool {
+    rules.iter().rfind(|(pattern, _)| pattern.matches(id)).is_some_and(|&(_, denies)| denies)
+}
+
+/// Mutes the host's skills that the event's agent may not load.
+fn without_denied(call: &Call<'_>, mut routing: Routing) -> Routing {
+    let rule = |rule: &Value| Some((WildMatch::new(rule["pattern"].as_str()?), rule["action"] == "deny"));
+    let rules: Vec<_> = call.event.field("skill_rules").as_array().into_iter().flatten().filter_map(rule).collect();
+    if rules.iter().any(|&(_, denies)| denies) {
+        let denied = routing.host_skills().map(|skill| skill.id).filter(|id| is_denied(&rules, id));
+        let denied: Vec<String> = denied.map(str::to_owned).collect();
+        routing.view.settings.mute.extend(denied);
+    }
+    routing
 }
 
 /// What a transcript says if this call loads a skill.

@@ -164,6 +164,19 @@ fn opencode_gets_a_hint_again_after_an_undo_and_its_quotes_are_no_part_of_the_pr
 }
 
 #[test]
+fn a_skill_that_the_agent_may_not_load_is_not_offered_to_it() {
+    let user = installed("opencode", 0, &[]);
+    user.described(".config/opencode/skills/powershell", "Conventions for writing PowerShell scripts");
+    for (verdict, expected) in [("deny", [&[][..], &[]]), ("ask", [&["books"], &["powershell"]])] {
+        let rules = json!([{"pattern": "*", "action": "deny"}, {"pattern": "*o*", "action": verdict}]);
+        let fields = json!({"session_id": verdict, "skill_rules": rules, "prompt": LEDGER,
+            "tool_name": "read", "tool_input": {"filePath": "build.ps1"}});
+        let hints = ["Prompt", "Action"].map(|name| send(&user, "opencode", [name; 2], fields.clone()).0);
+        assert_eq!(hints.each_ref().map(|hint| named(hint)), expected);
+    }
+}
+
+#[test]
 fn an_action_is_routed_and_a_typed_or_loaded_skill_is_not_suggested() {
     let typed =
         ["/books", "The user explicitly invoked the \"/books\" skill. Follow", "<skill name=\"books\" location=\"x\">"];

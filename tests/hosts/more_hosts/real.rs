@@ -148,6 +148,13 @@ fn opencode() {
 
     let typed = rig.requests(NAMED, json!([]), &["--", "--command", "xstate"]).remove(0);
     assert!(typed.contains(BODY_OF_XSTATE) && !typed.contains(HINT));
+
+    let denial = json!({"agent": {"build": {"permission": {"skill": {"alembic": "deny"}}}}});
+    rig.user.write("project/opencode.json", denial.to_string());
+    let request = rig.requests("use the alembic skill and the xano skill", json!([]), &[]).remove(0);
+    assert!(request.contains("- xano (") && !request.contains("- alembic"));
+    fs::remove_file(rig.user.path("project/opencode.json")).unwrap();
+
     rig.assert_harmless_when_broken(true);
     rig.assert_restores();
 }

@@ -86,3 +86,57 @@ fn the_forecast_of_a_huge_listing_is_readable() {
     (0..1000).for_each(|at| _ = user.described(&format!(".agents/skills/s{at}"), &format!("{at:0>850}")));
     user.ok(&["install", "pi"]).prints("1000 of 1000 skills described, in about 1,003,900 characters");
 }
+
+#[test]
+fn opencodes_settings_count_wherever_it_reads_them_and_in_its_order() {
+    let verdict = |verdict| json!({"permission": {"skill": {"books": verdict}}}).to_string();
+    let mut user = User::with_skills(".agents");
+    let has_books =
+        |user: &User| user.ok(&["list", "--json", "--host", "opencode"]).stdout.contains(LEDGER_DESCRIPTION);
+    user.env.push(("OPENCODE_CONFIG", user.path("custom.json").display().to_string()));
+    user.env.push(("OPENCODE_CONFIG_DIR", user.path("more").display().to_string()));
+    for all in [json!({"tools": {"skill": false}}), json!({"permission": "deny"})] {
+        user.write(".config/opencode/config.json", all.to_string());
+        assert!(!has_books(&user), "{all}");
+    }
+    let weakest_first = [
+        ".config/opencode/opencode.json",
+        "custom.json",
+        "project/opencode.json",
+        "project/.opencode/opencode.json",
+        ".opencode/opencode.json",
+        "more/opencode.json",
+    ];
+    for (file, action) in weakest_first.into_iter().zip(["allow", "deny"].into_iter().cycle()) {
+        user.write(file, verdict(action));
+        assert_eq!(has_books(&user), action == "allow", "{file}");
+    }
+    user.env.push(("OPENCODE_CONFIG_CONTENT", verdict("allow")));
+    assert!(has_books(&user));
+    user.env.push(("OPENCODE_PERMISSION", json!({"skill": {"books": "deny"}}).to_string()));
+    assert!(!has_books(&user));
+}
+
+#[test]
+fn a_project_counts_for_nothing_if_opencode_ignores_it() {
+    let mut user = User::with_skills(".agents");
+    user.described("project/.opencode/skills/kiln", KILN_DESCRIPTION).ok(&["install", "opencode", "--project"]);
+    user.write("project/opencode.json", json!({"permission": {"skill": {"books": "deny"}}}).to_string());
+    user.env.push(("OPENCODE_DISABLE_PROJECT_CONFIG", "1".to_owned()));
+    assert!(!user.ok(&["list", "--host", "opencode"]).prints("books").stdout.contains("kiln"));
+    user.asf(&["doctor"]).exits(1).prints("loads no plugin of a project's");
+}
+
+#[test]
+fn the_user_is_told_of_the_download_that_opencode_waits_for() {
+    let mut user = User::with_skills(".agents");
+    let are_told = |user: &User| {
+        [&["install", "opencode"][..], &["doctor"]].map(|args| user.ok(args).stdout.contains("npm_config_offline=true"))
+    };
+    assert_eq!(are_told(&user), [true; 2]);
+    user.write(".config/opencode/node_modules/.package-lock.json", "{}");
+    assert_eq!(are_told(&user), [false; 2]);
+    user.ok(&["install", "opencode", "--project"]).prints(&format!("into {}/.opencode:", user.project().display()));
+    user.env.push(("npm_config_offline", "true".to_owned()));
+    assert_eq!(are_told(&user), [false; 2]);
+}

@@ -18,6 +18,8 @@ use crate::transcript::Queried;
 use crate::{Call, Event, Host, Readable, Session, identifier};
 
 const PLUGIN: &str = template!("opencode/asf.js");
+const HOW_NOT_TO_WAIT: &str =
+    "start it once online, or set npm_config_offline=true, since offline each start waits over a minute";
 /// The agents that are known to get the listing. For any other, the first request shows it.
 const AGENTS_WITH_SKILLS: [&str; 4] = ["", "build", "plan", "general"];
 
@@ -96,13 +98,23 @@ impl Host for OpenCode {
 
 impl Installer for OpenCode {
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-        plan.edit(setup.folder(".opencode").join("plugins").join("asf.js"), [Edit::file(setup.script(PLUGIN))]);
+        let folder = setup.folder(".opencode");
+        plan.edit(folder.join("plugins").join("asf.js"), [Edit::file(setup.script(PLUGIN))]);
+        if let Some(wait) = wait_for_package(setup.places, Some(folder)) {
+            plan.note(format!("{wait}: {HOW_NOT_TO_WAIT}."));
+        }
         Ok(())
     }
 
-    fn checks(&self, _: &Places, _: &Record) -> Vec<Check> {
-        let check = || Check::problem("OPENCODE_PURE is set, so OpenCode loads no plugin", "unset it");
-        settings::is_set("OPENCODE_PURE").then(check).into_iter().collect()
+    fn checks(&self, places: &Places, record: &Record) -> Vec<Check> {
+        let message = if settings::is_set("OPENCODE_PURE") {
+            "OPENCODE_PURE is set, so OpenCode loads no plugin".to_owned()
+        } else if record.options.project.is_some() && settings::is_set(settings::IGNORES_PROJECT) {
+            format!("{} is set, so OpenCode loads no plugin of a project's", settings::IGNORES_PROJECT)
+        } else {
+            return wait_for_package(places, None).map(|it| Check::warning(it, HOW_NOT_TO_WAIT)).into_iter().collect();
+        };
+        vec![Check::problem(message, "unset it")]
     }
 
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
@@ -112,6 +124,17 @@ impl Installer for OpenCode {
     fn runs_hook_in_shell(&self, _: &Options) -> bool {
         false
     }
+}
+
+/// Without a plugin, OpenCode makes this download in the background. `new` is a folder that may not exist yet.
+fn wait_for_package(places: &Places, new: Option<PathBuf>) -> Option<String> {
+    let mut folders = settings::plugin_folders(places).into_iter().filter(|folder| folder.is_dir()).chain(new);
+    let lacking = folders.find(|folder| !folder.join("node_modules").exists());
+    let folder = lacking.filter(|_| !settings::is_set("npm_config_offline"))?;
+    Some(format!(
+        "With any plugin, OpenCode starts only after trying to fetch an npm package into {}",
+        folder.display()
+    ))
 }
 
 fn data_folder(places: &Places) -> PathBuf {

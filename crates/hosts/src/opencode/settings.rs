@@ -4,25 +4,28 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use asf_core::catalog::Skill;
+use asf_core::catalog::json::parse_lenient;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
 use crate::lookup::{entries, folder_from_env, read_json, strings};
 use crate::mcp::{Object, Rules};
 use crate::places::{Off, Places, Survey};
+use crate::shim::is_denied;
 use crate::store::{Clash, Naming, SkillRoot, expand_tilde, set_id, up_to_repository_or_root};
 
 const DEPTH: usize = 8;
 /// Strongest first.
 const FILES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
+/// With this, OpenCode reads neither a project's settings nor its `.opencode`.
+pub const IGNORES_PROJECT: &str = "OPENCODE_DISABLE_PROJECT_CONFIG";
 
 pub fn survey(places: &Places) -> Survey {
     let settings: Vec<Value> = files(places).iter().map(|file| read_json(file)).collect();
     let mut user: Vec<SkillRoot> = user_folders(places).flat_map(own_roots).chain(shared_roots(&places.home)).collect();
-    let folders = project_folders(places);
-    let mut project: Vec<SkillRoot> = folders
-        .flat_map(|folder| own_roots(folder.join(".opencode")).into_iter().chain(shared_roots(folder)))
-        .collect();
+    let own = |folder: &Path| own_roots(folder.join(".opencode")).into_iter().filter(|_| !is_set(IGNORES_PROJECT));
+    let mut project: Vec<SkillRoot> =
+        project_folders(places).flat_map(|folder| own(folder).chain(shared_roots(folder))).collect();
     // A stronger file's list replaces a weaker one's.
     let listed = files(places).into_iter().zip(&settings).find(|(_, file)| file["skills"]["paths"].is_array());
     if let Some((file, contents)) = listed {
@@ -38,9 +41,20 @@ pub fn survey(places: &Places) -> Survey {
 
 /// Strongest first.
 pub fn files(places: &Places) -> Vec<PathBuf> {
-    let of_project = project_folders(places).flat_map(|folder| [folder.join(".opencode"), folder.to_owned()]);
-    let files = of_project.chain(user_folders(places)).flat_map(|folder| FILES.map(|name| folder.join(name)));
-    files.chain(folder_from_env("OPENCODE_CONFIG")).filter(|file| file.is_file()).collect()
+    let inside = |folder: &Path| FILES.map(|name| folder.join(name));
+    let mut files: Vec<PathBuf> = plugin_folders(places).iter().skip(1).rev().flat_map(|it| inside(it)).collect();
+    files.extend(project_folders(places).filter(|_| !is_set(IGNORES_PROJECT)).flat_map(inside));
+    files.extend(folder_from_env("OPENCODE_CONFIG"));
+    files.extend(inside(&places.config).into_iter().chain([places.config.join("config.json")]));
+    files.retain(|file| file.is_file());
+    files
+}
+
+/// The folders from which it loads plugins and settings, weakest first.
+pub fn plugin_folders(places: &Places) -> Vec<PathBuf> {
+    let of_project = project_folders(places).filter(|folder| *folder != places.home && !is_set(IGNORES_PROJECT));
+    let hidden = of_project.chain([places.home.as_path()]).map(|folder| folder.join(".opencode"));
+    [places.config.clone()].into_iter().chain(hidden).chain(folder_from_env("OPENCODE_CONFIG_DIR")).collect()
 }
 
 pub fn is_set(variable: &str) -> bool {
@@ -49,7 +63,9 @@ pub fn is_set(variable: &str) -> bool {
 
 /// Its servers lie under `mcp`, with the program first in `command`, and with `{env:NAME}` for a variable.
 pub fn mcp_rules(file: &Path, contents: &Object) -> Option<Rules> {
-    let servers = contents.get("mcp").filter(|_| FILES.iter().any(|name| file.ends_with(name)))?;
+    let is_named = FILES.iter().chain(&["opencode/config.json"]).any(|name| file.ends_with(name));
+    let is_its = is_named || folder_from_env("OPENCODE_CONFIG").is_some_and(|own| own == file);
+    let servers = contents.get("mcp").filter(|_| is_its)?;
     let usual = |(name, entry): (&String, &Value)| {
         let mut entry: Value =
             serde_json::from_str(&entry.to_string().replace("{env:", "${")).ok().filter(Value::is_object)?;
@@ -98,19 +114,21 @@ fn name_visible_skill(root: &SkillRoot, skill: &mut Skill) -> Result<(), &'stati
     name_skill(root, skill)
 }
 
-/// `permission.skill` is one verdict, or one for each pattern. The last that matches decides.
-fn denied(settings: &[Value]) -> Option<Off> {
-    let mut rules: Vec<(WildMatch, bool)> = Vec::new();
-    for (_, verdicts) in
-        settings.iter().rev().flat_map(|file| entries(&file["permission"])).filter(|it| it.0 == "skill" || it.0 == "*")
-    {
-        let for_all = verdicts.is_string().then_some(("*", verdicts));
-        let each = entries(verdicts).map(|(pattern, verdict)| (pattern.as_str(), verdict));
-        rules.extend(
-            for_all.into_iter().chain(each).map(|(pattern, verdict)| (WildMatch::new(pattern), verdict == "deny")),
-        );
+/// A permission is one verdict, or one for each pattern. `tools` is the older way to say it, and the weaker.
+fn denied(of_files: &[Value]) -> Option<Off> {
+    let inline = |variable| parse_lenient(&env::var(variable).unwrap_or_default()).unwrap_or_default();
+    let of_variables = [inline("OPENCODE_CONFIG_CONTENT"), json!({"permission": inline("OPENCODE_PERMISSION")})];
+    let weakest_first = || of_files.iter().rev().chain(&of_variables);
+    let tools = weakest_first().filter_map(|settings| settings["tools"]["skill"].as_bool());
+    let mut rules: Vec<(WildMatch, bool)> = tools.map(|is_on| (WildMatch::new("*"), !is_on)).collect();
+    for (tool, verdicts) in weakest_first().flat_map(|settings| by_pattern(&settings["permission"])) {
+        let verdicts = by_pattern(verdicts).filter(|_| tool == "skill" || tool == "*");
+        rules.extend(verdicts.map(|(pattern, verdict)| (WildMatch::new(pattern), verdict == "deny")));
     }
-    let has_rules = !rules.is_empty();
-    let is_denied = move |id: &str| rules.iter().rfind(|(pattern, _)| pattern.matches(id)).is_some_and(|rule| rule.1);
-    has_rules.then(|| Off::Where(Box::new(move |skill| is_denied(skill.id))))
+    (!rules.is_empty()).then(|| Off::Where(Box::new(move |skill| is_denied(&rules, skill.id))))
+}
+
+fn by_pattern(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
+    let each = entries(value).map(|(pattern, value)| (pattern.as_str(), value));
+    value.is_string().then_some(("*", value)).into_iter().chain(each)
 }
