@@ -3,11 +3,15 @@ import process from "node:process";
 import { send } from "../send.js";
 
 const ROUTED_TOOLS = ["read", "edit", "write", "bash", "powershell"];
+const WANTS_NO_SKILLS = process.argv.some((argument) => argument === "--no-skills" || argument === "-ns");
+/** Whether the model has a tool with which to load a skill. */
+let canRead = true;
 
 /** @typedef {import("@earendil-works/pi-coding-agent").ExtensionContext} Context */
 
 /** @type {(context: Context, name: string, fields?: object) => ReturnType<typeof send>} */
 const ask = async (context, name, fields) => {
+  if (WANTS_NO_SKILLS || !canRead) return {};
   try {
     const { cwd, sessionManager: session } = context;
     // Trust may be given for one run. A search that the model runs inherits this too.
@@ -25,6 +29,7 @@ const ask = async (context, name, fields) => {
 export default (pi) => {
   pi.on("before_agent_start", async (event, context) => {
     const options = event.systemPromptOptions;
+    canRead = options.selectedTools?.some((tool) => ["read", "bash", "powershell"].includes(tool)) ?? true;
     const section = /.*\n<skills>\n(.*)\n<\/skills>/s.exec(event.systemPrompt)?.[1];
     const { text } = section ? await ask(context, "Listing", { text: section }) : {};
     if (section && text) {

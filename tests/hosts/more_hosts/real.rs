@@ -196,6 +196,11 @@ fn pi() {
     let typed = rig.requests("/skill:xstate go", json!([]), &[]).remove(0);
     assert!(typed.contains(BODY_OF_XSTATE) && !typed.contains(HINT));
 
+    for flags in [&["--", "--no-skills"][..], &["--", "--tools", "grep"]] {
+        let request = rig.requests(NAMED, json!([]), flags).remove(0);
+        assert!(request.contains(NAMED) && !request.contains(DESCRIPTION), "{flags:?}");
+    }
+
     // A project that is trusted for one run, with its own skill, a second install, and an extension that sets the prompt.
     rig.user.described("project/.pi/skills/kiln", KILN_DESCRIPTION).ok(&["install", "pi", "--project"]);
     let other =

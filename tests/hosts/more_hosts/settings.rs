@@ -140,3 +140,27 @@ fn the_user_is_told_of_the_download_that_opencode_waits_for() {
     user.env.push(("npm_config_offline", "true".to_owned()));
     assert_eq!(are_told(&user), [false; 2]);
 }
+
+#[test]
+fn doctor_finds_an_extension_that_was_turned_off_in_pi() {
+    let user = User::with_skills(".agents");
+    user.ok(&["install", "pi"]);
+    for (patterns, is_off) in [(json!(["-extensions/asf.js"]), true), (json!(["!*", "+extensions/asf.js"]), false)] {
+        user.write(".pi/agent/settings.json", json!({"extensions": patterns}).to_string());
+        assert_eq!(user.asf(&["doctor"]).exits(is_off.into()).stdout.contains("`pi config`"), is_off);
+    }
+}
+
+#[test]
+fn pis_transcripts_are_read_in_the_folder_that_the_user_chose() {
+    let mut user = User::with_skills(".agents");
+    for (file, project) in [("set/a", user.project()), ("set/b", user.path("other")), ("variable/c", user.project())] {
+        let prompt = json!({"type": "message", "message": {"role": "user", "content": [{"text": file}]}});
+        user.write(&format!("{file}.jsonl"), format!("{}\n{prompt}\n", json!({"type": "session", "cwd": project})));
+    }
+    user.write(".pi/agent/settings.json", r#"{"sessionDir": "~/set"}"#);
+    assert!(!user.ok(&["why"]).prints("set/a").stdout.contains("set/b"));
+    assert_eq!(user.ok(&["stats", "--json"]).json()["replay"]["prompts"], 2);
+    user.env.push(("PI_CODING_AGENT_SESSION_DIR", "../variable".to_owned()));
+    user.ok(&["why"]).prints("variable/c");
+}

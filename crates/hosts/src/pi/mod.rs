@@ -11,7 +11,7 @@ use crate::advisor::by_path;
 use crate::doctor::Check;
 use crate::install::{Edit, Installer, Options, Plan, Record, Setup, Shell};
 use crate::listing::{Control, HostListing, Limit, Rule};
-use crate::lookup::entries;
+use crate::lookup::{entries, read_json};
 use crate::mcp::{Object, Rules};
 use crate::places::{Places, Survey};
 use crate::store::expand_tilde;
@@ -99,7 +99,7 @@ impl Host for Pi {
 
 impl Installer for Pi {
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()> {
-        plan.edit(setup.folder(".pi").join("extensions").join("asf.js"), [Edit::file(setup.script(EXTENSION))]);
+        plan.edit(extension_in(&setup.folder(".pi")), [Edit::file(setup.script(EXTENSION))]);
         if setup.options.project.is_some() {
             plan.note(format!("Pi loads a project's extensions only if it trusts the project: {HOW_TO_TRUST}."));
         }
@@ -107,6 +107,11 @@ impl Installer for Pi {
     }
 
     fn checks(&self, places: &Places, record: &Record) -> Vec<Check> {
+        let folder = record.options.project.as_ref().map_or_else(|| places.config.clone(), |it| it.join(".pi"));
+        let patterns = &read_json(&folder.join("settings.json"))["extensions"];
+        if skills::is_left_out(&extension_in(&folder), &folder, patterns, false) {
+            return vec![Check::problem("the extension is turned off", "turn on asf.js in `pi config`")];
+        }
         let is_stopped = record.options.project.is_some() && !skills::is_trusted(places);
         let message = "Pi has not been told to trust this project, so it may skip the extension";
         is_stopped.then(|| Check::warning(message, HOW_TO_TRUST)).into_iter().collect()
@@ -124,4 +129,8 @@ impl Installer for Pi {
     fn runs_hook_in_shell(&self, _: &Options) -> bool {
         false
     }
+}
+
+fn extension_in(folder: &Path) -> PathBuf {
+    folder.join("extensions").join("asf.js")
 }

@@ -88,29 +88,30 @@ fn named_folders(base: &Path, list: &Value) -> impl Iterator<Item = PathBuf> {
     paths.map(|path| base.join(expand_tilde(path.as_ref())).components().collect())
 }
 
-/// Turns off the skills in `folder` that `patterns` leave out: `!` excludes, `+` overrides that, and `-` overrides both.
-/// Where the list `selects`, its other entries say what is included, and an empty one includes nothing.
+/// Turns off the skills in `folder` that `patterns` leave out.
 fn filter(folder: &Path, base: &Path, patterns: &Value, selects: bool) -> Option<Off> {
-    let patterns: Vec<String> = strings(patterns.is_array().then_some(patterns)?).map(str::to_owned).collect();
-    let (folder, base) = (folder.to_owned(), base.to_owned());
+    let (folder, base, patterns) = (folder.to_owned(), base.to_owned(), patterns.is_array().then(|| patterns.clone())?);
     Some(Off::Where(Box::new(move |skill| {
         let file = Path::new(skill.card.path);
-        let spellings = file
-            .ancestors()
-            .take(2)
-            .flat_map(|it| [Some(it), it.strip_prefix(&base).ok(), it.file_name().map(Path::new)]);
-        let spellings: Vec<String> =
-            spellings.flatten().map(|path| path.to_string_lossy().replace('\\', "/")).collect();
-        let matches = |pattern: &str| {
-            let pattern = WildMatch::new(pattern.trim_start_matches("./"));
-            spellings.iter().any(|path| pattern.matches(path))
-        };
-        let has = |sign: char| patterns.iter().filter_map(|pattern| pattern.strip_prefix(sign)).any(matches);
-        let mut included = patterns.iter().filter(|pattern| !pattern.starts_with(['!', '+', '-'])).peekable();
-        let is_selected =
-            !selects || !patterns.is_empty() && (included.peek().is_none() || included.any(|it| matches(it)));
-        file.starts_with(&folder) && (has('-') || !has('+') && (has('!') || !is_selected))
+        file.starts_with(&folder) && is_left_out(file, &base, &patterns, selects)
     })))
+}
+
+/// Among `patterns`, `!` excludes, `+` overrides that, and `-` overrides both. Where the list `selects`, its other
+/// entries say what is included, and an empty one includes nothing.
+pub fn is_left_out(file: &Path, base: &Path, patterns: &Value, selects: bool) -> bool {
+    let names = file.ancestors().take(if file.ends_with("SKILL.md") { 2 } else { 1 });
+    let spellings = names.flat_map(|it| [Some(it), it.strip_prefix(base).ok(), it.file_name().map(Path::new)]);
+    let spellings: Vec<String> = spellings.flatten().map(|path| path.to_string_lossy().replace('\\', "/")).collect();
+    let matches = |pattern: &str| {
+        let pattern = WildMatch::new(pattern.trim_start_matches("./"));
+        spellings.iter().any(|path| pattern.matches(path))
+    };
+    let has = |sign: char| strings(patterns).filter_map(|pattern| pattern.strip_prefix(sign)).any(matches);
+    let mut included = strings(patterns).filter(|pattern| !pattern.starts_with(['!', '+', '-'])).peekable();
+    let is_selected =
+        !selects || strings(patterns).next().is_some() && (included.peek().is_none() || included.any(matches));
+    has('-') || !has('+') && (has('!') || !is_selected)
 }
 
 /// Where Pi puts `npm:name@version`, or `git:host/path@ref` and the like. Any other source is a path.

@@ -1,9 +1,13 @@
 //! Pi's transcripts, which it calls sessions.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::skills::settings_folders;
+use crate::lookup::read_json;
+use crate::store::expand_tilde;
 use crate::transcript::{self, Entry, Format, Stored, texts};
 use crate::{Places, listing, shim};
 
@@ -16,18 +20,37 @@ pub const FORMAT: Format = Format {
     load_cues: &["SKILL.md"],
 };
 
+const FOLDER: &str = "sessions";
+/// In a shared folder only a transcript's first row tells its project, so only this many of the latest are opened.
+const SEARCHED: usize = 100;
+
 /// Pi turns `/skill:name` into the skill's text.
 pub fn typed_skill(prompt: &str) -> Option<&str> {
     Some(prompt.strip_prefix("<skill name=\"")?.split_once("\" location=\"")?.0)
 }
 
 fn folder(places: &Places) -> PathBuf {
-    places.config.join("sessions")
+    chosen_folder(places).unwrap_or_else(|| places.config.join(FOLDER))
+}
+
+/// The one folder that the user has named for the transcripts of all projects. Pi takes a project's choice without
+/// trusting the project, and asf does not.
+fn chosen_folder(places: &Places) -> Option<PathBuf> {
+    let of_file = |folder: PathBuf| read_json(&folder.join("settings.json"))["sessionDir"].as_str().map(str::to_owned);
+    let of_variable = env::var("PI_CODING_AGENT_SESSION_DIR").ok().filter(|path| !path.is_empty());
+    let path = of_variable.or_else(|| settings_folders(places).find_map(of_file)).filter(|path| !path.is_empty())?;
+    Some(places.project_or_home().join(expand_tilde(path.as_ref())))
 }
 
 fn of_project(places: &Places, project: &Path) -> Vec<Stored> {
+    if let Some(folder) = chosen_folder(places) {
+        let is_its = |stored: &Stored| {
+            transcript::first_row::<Value>(&stored.path).is_some_and(|row| row["cwd"].as_str() == project.to_str())
+        };
+        return transcript::in_folder(&folder).into_iter().take(SEARCHED).filter(is_its).collect();
+    }
     let name = project.to_string_lossy().trim_start_matches(['/', '\\']).replace(['/', '\\', ':'], "-");
-    transcript::in_folder(&folder(places).join(format!("--{name}--")))
+    transcript::in_folder(&places.config.join(FOLDER).join(format!("--{name}--")))
 }
 
 fn parse(row: &Value) -> Vec<Entry> {
