@@ -164,3 +164,25 @@ fn pis_transcripts_are_read_in_the_folder_that_the_user_chose() {
     user.env.push(("PI_CODING_AGENT_SESSION_DIR", "../variable".to_owned()));
     user.ok(&["why"]).prints("variable/c");
 }
+
+#[test]
+fn an_extension_that_was_turned_off_in_copilot_cli_is_not_counted_on() {
+    let user = User::new();
+    crowd(&user, ".copilot", 150);
+    for choice in [json!({"mode": "disabled"}), json!({"disabledExtensions": ["user:asf"]})] {
+        for own in [json!({"extensions": choice}), json!({"experimental": true, "extensions": choice})] {
+            user.write(SETTINGS, own.to_string());
+            user.ok(&["install", "copilot"]).prints("the same, untouched").prints("under `extensions`");
+            user.ok(&["doctor"]).prints("under `extensions`");
+            assert_eq!(user.json(SETTINGS), own);
+        }
+    }
+}
+
+#[test]
+fn copilots_variable_adds_folders_of_skills() {
+    let mut user = User::new();
+    user.described("one/books", LEDGER_DESCRIPTION).described("two/kiln", KILN_DESCRIPTION);
+    user.env.push(("COPILOT_SKILLS_DIRS", format!("{},{}", user.path("one").display(), user.path("two").display())));
+    user.ok(&["install", "copilot"]).prints("Indexed 2 skills");
+}

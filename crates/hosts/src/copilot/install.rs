@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::{Copilot, skills};
 use crate::doctor::Check;
-use crate::install::{Dialect, Edit, Installer, Listing, Plan, Record, Setup};
+use crate::install::{Dialect, Edit, Installer, Listing, Options, Plan, Record, Setup};
 use crate::listing::forecast;
-use crate::lookup::read_json;
+use crate::lookup::{read_json, strings};
 use crate::places::Places;
 use crate::store::default_index_dir;
 
@@ -37,10 +37,9 @@ impl Installer for Copilot {
             }
             _ => read_json(&file),
         };
-        if has_extensions(&settings) || forecast(self, setup.places, setup.routing, listing).is_untouched {
-            return Ok(());
-        }
-        if is_for_user && settings[FLAG[0]][FLAG[1]].is_null() {
+        let is_wanted = |_: &String| !forecast(self, setup.places, setup.routing, listing).is_untouched;
+        let Some(remedy) = how_to_turn_on(&settings, setup.options).filter(is_wanted) else { return Ok(()) };
+        if is_for_user && settings[FLAG[0]][FLAG[1]].is_null() && !is_turned_off(&settings, setup.options) {
             plan.edit(file, [Edit::set(&FLAG, &true.into())]);
             plan.note(
                 "Choosing the listing takes an extension, so this turns on that experimental feature of Copilot CLI. \
@@ -48,7 +47,7 @@ impl Installer for Copilot {
             );
         } else {
             plan.keeps_listing();
-            plan.note(format!("The listing stays until Copilot CLI's extensions are on: {}.", how_to_turn_on()));
+            plan.note(format!("The listing stays until Copilot CLI's extensions are on: {remedy}."));
         }
         Ok(())
     }
@@ -64,10 +63,9 @@ impl Installer for Copilot {
             let routing = crate::sync::open(self, Some(places), &default_index_dir().ok()?)?;
             Some(!forecast(self, places, &routing, record.options.listing).is_untouched)
         };
-        if has_extensions(&read_json(&places.config.join("settings.json"))) || is_wanted() != Some(true) {
-            return Vec::new();
-        }
-        vec![Check::warning("extensions are off, so asf cannot choose the listing; hints still work", how_to_turn_on())]
+        let remedy = how_to_turn_on(&read_json(&places.config.join("settings.json")), &record.options);
+        let message = "extensions are off, so asf cannot choose the listing; hints still work";
+        remedy.filter(|_| is_wanted() == Some(true)).map(|remedy| Check::warning(message, remedy)).into_iter().collect()
     }
 
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
@@ -79,10 +77,18 @@ impl Installer for Copilot {
     }
 }
 
-fn has_extensions(settings: &Value) -> bool {
-    settings[FLAG[0]][FLAG[1]].as_bool().unwrap_or(settings["experimental"] == true)
+/// Whether the user has turned off asf's extension, or all of them.
+fn is_turned_off(settings: &Value, options: &Options) -> bool {
+    let id = if options.project.is_some() { "project:asf" } else { "user:asf" };
+    let choices = &settings["extensions"];
+    choices["mode"] == "disabled" || strings(&choices["disabledExtensions"]).any(|other| other == id)
 }
 
-fn how_to_turn_on() -> String {
-    format!("set `{}` to true in your own settings.json", FLAG.join("."))
+/// None if the extension runs.
+fn how_to_turn_on(settings: &Value, options: &Options) -> Option<String> {
+    if is_turned_off(settings, options) {
+        return Some("allow asf's under `extensions` in your own settings.json".to_owned());
+    }
+    let has_feature = settings[FLAG[0]][FLAG[1]].as_bool().unwrap_or(settings["experimental"] == true);
+    (!has_feature).then(|| format!("set `{}` to true in your own settings.json", FLAG.join(".")))
 }

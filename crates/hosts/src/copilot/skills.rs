@@ -1,5 +1,6 @@
 //! Where Copilot CLI finds skills, which of them it accepts, and which the user has turned off.
 
+use std::env;
 use std::path::PathBuf;
 
 use asf_core::catalog::Skill;
@@ -18,7 +19,9 @@ pub fn survey(places: &Places) -> Survey {
     let own = read_json(&places.config.join("settings.json"));
     let mut user = vec![root(places.config.join("skills")), root(places.home.join(".agents/skills"))];
     user.extend(plugins(places, &settings));
-    user.extend(strings(&own["skillDirectories"]).map(PathBuf::from).filter(|path| path.is_absolute()).map(root));
+    let of_variable = env::var("COPILOT_SKILLS_DIRS").unwrap_or_default();
+    let added = of_variable.split(',').map(str::trim).chain(strings(&own["skillDirectories"]));
+    user.extend(added.map(PathBuf::from).filter(|path| path.is_absolute()).map(root));
 
     let folders = places.project.iter().flat_map(|project| up_to_repository_or_root(project));
     // The search ends in the home folder, where `.claude` does not count.
