@@ -80,6 +80,17 @@ fn copilot_home() -> (User, Vec<Case>) {
     (home.0, cases)
 }
 
+fn moved_copilot_home() -> (User, Vec<Case>) {
+    let mut home = Builder::new();
+    home.skills(&[".agents/skills/shared", ".copilot/skills/unmoved", "work/skills/moved"]);
+    home.0.env.push(("COPILOT_HOME", home.absolute("work")));
+    let (moved, shared) = (("moved", "work/skills/moved"), ("shared", ".agents/skills/shared"));
+    (
+        home.0,
+        vec![Case { folder: "repo", listed: vec![moved] }, Case { folder: "project", listed: vec![moved, shared] }],
+    )
+}
+
 fn pi_home() -> (User, Vec<Case>) {
     let home = with_odd_skills(".pi/agent/skills");
     home.skills(&["repo/app/.pi/skills/own", "repo/.pi/skills/too-high", "worktree/.pi/skills/untrusted"]);
@@ -111,7 +122,8 @@ fn pi_home() -> (User, Vec<Case>) {
 
 fn listed_by(host: &'static str) -> impl Fn(&User, &str) -> Listing {
     move |user, folder| {
-        let text = request_text(host, user, folder, &[]);
+        let variables: Vec<String> = user.env.iter().map(|(name, value)| format!("--env={name}={value}")).collect();
+        let text = request_text(host, user, folder, &variables.iter().map(String::as_str).collect::<Vec<_>>());
         let entries = super::block(&text).split("<name>").skip(1).map(|entry| entry.split_once("</name>").unwrap());
         entries.filter_map(|(name, rest)| entry(name, rest.split(['<', '>']).nth(2).unwrap())).collect()
     }
@@ -121,6 +133,7 @@ fn listed_by(host: &'static str) -> impl Fn(&User, &str) -> Listing {
 fn asf_routes_what_each_host_lists() {
     check(opencode_home(), routed_for("opencode"));
     check(copilot_home(), routed_for("copilot"));
+    check(moved_copilot_home(), routed_for("copilot"));
     check(pi_home(), routed_for("pi"));
 }
 
@@ -134,6 +147,7 @@ fn the_real_opencode_lists_the_same() {
 #[ignore = "needs the real Copilot CLI"]
 fn the_real_copilot_cli_lists_the_same() {
     check(copilot_home(), listed_by("copilot"));
+    check(moved_copilot_home(), listed_by("copilot"));
 }
 
 #[test]

@@ -17,7 +17,9 @@ const MANIFESTS: [&str; 4] =
 pub fn survey(places: &Places) -> Survey {
     let settings = settings(places);
     let own = read_json(&places.config.join("settings.json"));
-    let mut user = vec![root(places.config.join("skills")), root(places.home.join(".agents/skills"))];
+    let mut user = vec![root(places.config.join("skills"))];
+    // A profile in another folder does not share these.
+    user.extend((places.config == places.home.join(".copilot")).then(|| root(places.home.join(".agents/skills"))));
     user.extend(plugins(places, &settings));
     let of_variable = env::var("COPILOT_SKILLS_DIRS").unwrap_or_default();
     let added = of_variable.split(',').map(str::trim).chain(strings(&own["skillDirectories"]));
@@ -25,7 +27,8 @@ pub fn survey(places: &Places) -> Survey {
 
     let folders = places.project.iter().flat_map(|project| up_to_repository_or_root(project));
     // The search ends in the home folder, where `.claude` does not count.
-    let of_home = folders.clone().any(|folder| folder == places.home).then(|| places.home.join(".github"));
+    let of_home = folders.clone().any(|folder| folder == places.home).then_some([".github", ".agents"]);
+    let of_home = of_home.into_iter().flatten().map(|name| places.home.join(name));
     let below_home = folders.take_while(|folder| *folder != places.home);
     let folders = below_home.flat_map(|folder| [".github", ".agents", ".claude"].map(|name| folder.join(name)));
     let project = folders.chain(of_home).map(|folder| root(folder.join("skills")));
