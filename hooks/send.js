@@ -18,7 +18,9 @@ export const send = async (name, fields) => {
       });
       child.stdin?.on("error", () => {}).end(JSON.stringify({ hook_event_name: name, ...fields }));
     });
-    return Object.fromEntries(Object.entries(JSON.parse(stdout)).filter(([, value]) => typeof value === "string"));
+    const texts = Object.entries(JSON.parse(stdout)).filter(([, value]) => typeof value === "string");
+    // `text` replaces a part of the system prompt, so it has to hold a listing still.
+    return Object.fromEntries(texts.filter(([key, value]) => key !== "text" || value.includes("</available_skills>")));
   } catch {
     return {};
   }

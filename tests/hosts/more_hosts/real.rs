@@ -93,12 +93,12 @@ impl Rig {
         run_as(&self.user, "unshare", &asf, "").exits(0).json()
     }
 
-    /// With a program that `hangs`, or else with none, the model gets the prompt and the host's own listing.
-    fn assert_harmless_when_broken(&self, hangs: bool) {
+    /// With this shell script for a program, or else with none, the model gets the prompt and the host's own listing.
+    fn assert_harmless_when_broken(&self, script: Option<&str>) {
         let asf = self.user.path("bin/asf");
         fs::remove_file(&asf).unwrap();
-        if hangs {
-            self.user.write("bin/asf", "#!/bin/sh\nexec sleep 50\n");
+        if let Some(script) = script {
+            self.user.write("bin/asf", format!("#!/bin/sh\n{script}\n"));
             fs::set_permissions(&asf, fs::Permissions::from_mode(0o755)).unwrap();
         }
         self.assert_as_without_asf();
@@ -155,7 +155,8 @@ fn opencode() {
     assert!(request.contains("- xano (") && !request.contains("- alembic"));
     fs::remove_file(rig.user.path("project/opencode.json")).unwrap();
 
-    rig.assert_harmless_when_broken(true);
+    rig.assert_harmless_when_broken(Some("exec sleep 50"));
+    rig.assert_harmless_when_broken(Some(r#"echo '{"text": "", "context": 7}'"#));
     rig.assert_restores();
 }
 
@@ -180,7 +181,7 @@ fn copilot_cli() {
     assert!(request.contains("- xano (load it by this name with the skill tool): "));
     ["claude", "copilot"].iter().for_each(|host| _ = rig.user.ok(&["uninstall", host, "--project"]));
 
-    rig.assert_harmless_when_broken(false);
+    rig.assert_harmless_when_broken(None);
     rig.assert_restores();
 }
 
@@ -210,6 +211,6 @@ fn pi() {
     assert!(request.matches(HINT).count() == 1 && request.contains("- kiln (read "));
     assert!(request.contains("Ahoy") && request.len() < rig.plain.len() / 5);
 
-    rig.assert_harmless_when_broken(false);
+    rig.assert_harmless_when_broken(None);
     rig.assert_restores();
 }
