@@ -13,6 +13,6 @@ for target in "${targets[@]}"; do
   mkdir -p "$fuzz/corpus/$target"
   cp "$seeds"/* "$fuzz/corpus/$target"
   # No sanitizer, since that needs nightly Rust and the parsers have no unsafe code.
-  cargo fuzz run --fuzz-dir "$fuzz" --sanitizer none "$target" -- \
+  cargo fuzz run --fuzz-dir "$fuzz" --features libfuzzer-sys/link_libfuzzer --sanitizer none "$target" -- \
     -max_total_time="$seconds" -timeout=5 -rss_limit_mb=1024
 done

@@ -66,7 +66,7 @@ pub fn examine(dir: &Path) -> anyhow::Result<Vec<Section>> {
         let places = Places::here(host)?;
         let records: Vec<_> = Record::applying(&places).collect();
         let mut checks = unrecorded_installs(host, &places, dir, &records);
-        checks.extend(host.unclear_settings(&places));
+        checks.extend(host.installer().unclear_settings(&places));
         if !records.is_empty() {
             checks.extend(host_checks(host, &places, dir, records, &mut unknown));
         }
@@ -258,7 +258,7 @@ fn install_checks(host: &dyn Host, places: &Places, record: &Record, routing: &R
             }
         });
     }
-    checks.extend(host.checks(places, record));
+    checks.extend(host.installer().checks(places, record));
     if host.hides_skills(places) && (is_disabled() || checks.iter().any(|check| check.status == Status::Problem)) {
         let remedy = format!("fix the above, or run `{}` to list them again", record.options.uninstall_command(host));
         checks.push(Check::problem(
@@ -278,11 +278,11 @@ fn try_hook(host: &dyn Host, places: &Places, record: &Record, id: &str) -> Opti
     let hook = record.hook(host.name());
     let mut command = Command::new(hook.program);
     command.args(&hook.arguments);
-    if host.runs_hook_in_shell(&record.options) {
+    if host.installer().runs_hook_in_shell(&record.options) {
         command = host.shell().command(&hook.line(host.shell()))?;
     }
     let mut child = Child::spawn(&mut command).ok()?;
-    child.send(&host.sample_event(&places.project_or_home().to_string_lossy(), &naming(id)))?;
+    child.send(&host.installer().sample_event(&places.project_or_home().to_string_lossy(), &naming(id)))?;
     child.receive(|reply| mentions(reply, id)).map(drop)
 }
 

@@ -37,7 +37,7 @@ impl Event {
                 count => count.context("stdin cannot be read")?,
             };
             filled += count;
-            if count == 0 || buffer[..filled].trim_ascii_end().ends_with(b"}") {
+            if count == 0 || buffer[filled - count..filled].trim_ascii_end().ends_with(b"}") {
                 let text = String::from_utf8_lossy(&buffer[..filled]);
                 let json = replace_lone_surrogates(text.trim_start_matches('\u{FEFF}'));
                 match Value::deserialize(&mut serde_json::Deserializer::from_str(&json)) {

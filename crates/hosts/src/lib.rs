@@ -1,7 +1,7 @@
 //! One module for each host: where its skills are, its events and its install plan. Knows no scoring.
 //!
 //! To add a host, implement [`Host`] and [`Installer`] in a module here, put its templates in `hooks/`, and list it in
-//! [`HOSTS`].
+//! [`HOSTS`] and `INSTALLERS`.
 
 /// The text of a file in `hooks/`.
 macro_rules! template {
@@ -55,14 +55,18 @@ pub use resolver::Synced;
 use serde_json::Value;
 pub use sync::{Saving, remove_views, sync};
 
-use self::install::Installer;
+use self::install::{Dialect, Installer, Record, Shell};
 use self::listing::HostListing;
 
 pub const HOSTS: [&dyn Host; 7] =
     [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor, &opencode::OpenCode, &copilot::Copilot, &pi::Pi];
 
+/// These are no part of [`Host`], so that the linker leaves them out of `asf-hook`.
+const INSTALLERS: [&dyn Installer; HOSTS.len()] =
+    [&claude::Claude, &gemini::Gemini, &codex::Codex, &cursor::Cursor, &opencode::OpenCode, &copilot::Copilot, &pi::Pi];
+
 /// An AI coding CLI.
-pub trait Host: Installer + Sync {
+pub trait Host: Sync {
     /// Its name on asf's command line.
     fn name(&self) -> &'static str;
 
@@ -121,11 +125,32 @@ pub trait Host: Installer + Sync {
         format!("the MCP tool {name}")
     }
 
+    /// The shell that runs its model's commands, and its hooks' command lines.
+    fn shell(&self) -> Shell {
+        Shell::NATIVE
+    }
+
+    /// The JSON that it reads in its settings.
+    fn dialect(&self) -> Dialect {
+        Dialect::Plain
+    }
+
+    /// Whether asf's edits keep some of its listing from the model in `places`, even if the hook does not run.
+    fn hides_skills(&self, places: &Places) -> bool {
+        Record::in_force(places).is_some_and(|record| record.hides_skills)
+    }
+
     /// The conversation that one of its events belongs to.
     fn session(&self, event: &Event) -> Session;
 
     /// Its reply to an event, or the reason why there is none. An array is written as one line for each item.
     fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value>;
+}
+
+impl dyn Host + '_ {
+    pub fn installer(&self) -> &'static dyn Installer {
+        INSTALLERS.into_iter().find(|installer| installer.name() == self.name()).expect("every host has an installer")
+    }
 }
 
 pub fn by_name(name: &str) -> Option<&'static dyn Host> {

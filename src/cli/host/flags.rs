@@ -51,5 +51,5 @@ impl clap::FromArgMatches for HostFlags {
 }
 
 fn all() -> impl Iterator<Item = (&'static dyn Host, &'static Flag)> {
-    HOSTS.into_iter().flat_map(|host| host.flags().iter().map(move |flag| (host, flag)))
+    HOSTS.into_iter().flat_map(|host| host.installer().flags().iter().map(move |flag| (host, flag)))
 }

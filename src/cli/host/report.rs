@@ -39,7 +39,7 @@ pub fn diff(prepared: &Prepared) -> anyhow::Result<()> {
 }
 
 pub fn unclear_settings(host: &dyn Host, places: &Places) {
-    for check in host.unclear_settings(places) {
+    for check in host.installer().unclear_settings(places) {
         warn(format_args!("{}; {}", check.message, check.remedy.unwrap_or_default()));
     }
 }

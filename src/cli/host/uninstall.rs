@@ -76,7 +76,7 @@ fn uninstall_from(host: &dyn Host, project: Option<&Path>, is_dry_run: bool) -> 
     let mut prepared = prepare_uninstall(host, &places, &dir, project)?;
     prepared.spare_shared_files(&places).into_iter().for_each(warn);
     let was_installed = prepared.has_record() || !prepared.changes.is_empty();
-    if let Some(setting) = host.trimming_setting().filter(|_| was_installed && !prepared.has_record()) {
+    if let Some(setting) = host.installer().trimming_setting().filter(|_| was_installed && !prepared.has_record()) {
         warn(format_args!(
             "there is no install record, so asf removes what it recognises as its own; if {} still lists too few \
              skills, look at {setting}",

@@ -6,8 +6,9 @@ use anyhow::{bail, ensure};
 use serde_json::{Value, json};
 
 use super::{Claude, skills};
+use crate::Host;
 use crate::doctor::Check;
-use crate::install::{Edit, Flag, Installer, Leftovers, Listing, Options, Plan, Record, Setup, Shell, on_path};
+use crate::install::{Edit, Flag, Installer, Leftovers, Listing, Options, Plan, Record, Setup};
 use crate::places::Places;
 
 const MANIFEST: &str = template!("claude/plugin.json");
@@ -83,12 +84,6 @@ impl Installer for Claude {
 
     fn flags(&self) -> &'static [Flag] {
         &[IN_SETTINGS]
-    }
-
-    /// On Windows it uses Git Bash if Git is installed.
-    fn shell(&self) -> Shell {
-        let has_bash = || env::var_os("CLAUDE_CODE_GIT_BASH_PATH").is_some() || on_path("git").is_some();
-        if cfg!(windows) && !has_bash() { Shell::PowerShell } else { Shell::Posix }
     }
 
     fn runs_hook_in_shell(&self, options: &Options) -> bool {

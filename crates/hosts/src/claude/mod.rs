@@ -19,6 +19,7 @@ use asf_core::listing::Use;
 use foldhash::HashMap;
 use serde_json::Value;
 
+use crate::install::{Shell, on_path};
 use crate::listing::HostListing;
 use crate::lookup::folder_from_env;
 use crate::mcp::{Object, Rules};
@@ -82,6 +83,12 @@ impl Host for Claude {
     }
 
     /// `cwd` follows the model's `cd`, and the listing's module is not told it.
+    /// On Windows it uses Git Bash if Git is installed.
+    fn shell(&self) -> Shell {
+        let has_bash = || env::var_os("CLAUDE_CODE_GIT_BASH_PATH").is_some() || on_path("git").is_some();
+        if cfg!(windows) && !has_bash() { Shell::PowerShell } else { Shell::Posix }
+    }
+
     fn session(&self, event: &Event) -> Session {
         let session = event.session("prompt_id");
         let project = folder_from_env("CLAUDE_PROJECT_DIR").or(session.project).or_else(|| env::current_dir().ok());

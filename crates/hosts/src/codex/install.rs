@@ -86,11 +86,6 @@ impl Installer for Codex {
         json!({"hook_event_name": "UserPromptSubmit", "cwd": folder, "prompt": prompt})
     }
 
-    fn hides_skills(&self, places: &Places) -> bool {
-        Record::in_force(places).is_some_and(|record| record.hides_skills)
-            || config_files(places).any(|file| fs::read_to_string(file).is_ok_and(|text| has_asfs_line(&text)))
-    }
-
     fn trimming_setting(&self) -> Option<&'static str> {
         Some("`skills.include_instructions` in its config.toml")
     }
@@ -102,6 +97,11 @@ fn config_files(places: &Places) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Whether a config has the line with which asf takes the listing out.
+pub fn hides_skills(places: &Places) -> bool {
+    Record::in_force(places).is_some_and(|record| record.hides_skills)
+        || config_files(places).any(|file| fs::read_to_string(file).is_ok_and(|text| has_asfs_line(&text)))
+}
+
 fn has_asfs_line(config: &str) -> bool {
     config.contains(&format!("{} = false # {SIGNATURE}", LISTS_SKILLS[1]))
 }

@@ -71,6 +71,10 @@ impl Host for Codex {
         Some(&transcript::FORMAT)
     }
 
+    fn hides_skills(&self, places: &Places) -> bool {
+        install::hides_skills(places)
+    }
+
     fn session(&self, event: &Event) -> Session {
         event.session("turn_id")
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Copilot, skills};
 use crate::doctor::Check;
-use crate::install::{Dialect, Edit, Installer, Listing, Options, Plan, Record, Setup};
+use crate::install::{Edit, Installer, Listing, Options, Plan, Record, Setup};
 use crate::listing::forecast;
 use crate::lookup::{read_json, strings};
 use crate::places::Places;
@@ -70,10 +70,6 @@ impl Installer for Copilot {
 
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
         json!({"hook_event_name": "UserPromptSubmit", "cwd": folder, "prompt": prompt})
-    }
-
-    fn dialect(&self) -> Dialect {
-        Dialect::CommentsAndTrailingCommas
     }
 }
 

@@ -11,6 +11,7 @@ use anyhow::bail;
 use serde_json::{Value, json};
 
 use crate::hint::Hint;
+use crate::install::Dialect;
 use crate::install::Listing;
 use crate::listing::{Control, HostListing, Limit, Rule};
 use crate::lookup::{entries, folder_from_env, strings};
@@ -96,6 +97,10 @@ impl Host for Copilot {
     }
 
     /// Few events name the transcript.
+    fn dialect(&self) -> Dialect {
+        Dialect::CommentsAndTrailingCommas
+    }
+
     fn session(&self, event: &Event) -> Session {
         let session = event.session("timestamp");
         let home = env::home_dir().filter(|_| event.text("agent_id").is_empty());

@@ -7,8 +7,9 @@ use asf_core::catalog::json::parse_lenient;
 use serde_json::{Value, json};
 
 use super::{Gemini, gateway, hide, settings};
+use crate::Host;
 use crate::doctor::Check;
-use crate::install::{Dialect, Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of, is_same_file};
+use crate::install::{Edit, Flag, Installer, Leftovers, Plan, Record, Setup, hooks_of, is_same_file};
 use crate::lookup::{read_json, strings};
 use crate::places::Places;
 
@@ -93,20 +94,12 @@ impl Installer for Gemini {
         hide::unclear_lists(places)
     }
 
-    fn hides_skills(&self, places: &Places) -> bool {
-        !hide::hidden_names(places).is_empty()
-    }
-
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
         json!({"hook_event_name": "BeforeAgent", "cwd": folder, "prompt": prompt})
     }
 
     fn flags(&self) -> &'static [Flag] {
         &[RESTRICT_TOOLS, GATEWAY]
-    }
-
-    fn dialect(&self) -> Dialect {
-        Dialect::Comments
     }
 
     fn trimming_setting(&self) -> Option<&'static str> {

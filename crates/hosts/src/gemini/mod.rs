@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::install::Dialect;
 use crate::listing::HostListing;
 use crate::lookup::folder_from_env;
 use crate::mcp::{Object, Rules};
@@ -78,6 +79,14 @@ impl Host for Gemini {
 
     fn transcripts(&self) -> Option<&'static Format> {
         Some(&transcript::FORMAT)
+    }
+
+    fn dialect(&self) -> Dialect {
+        Dialect::Comments
+    }
+
+    fn hides_skills(&self, places: &Places) -> bool {
+        !hide::hidden_names(places).is_empty()
     }
 
     fn session(&self, event: &Event) -> Session {

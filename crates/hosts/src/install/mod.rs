@@ -38,7 +38,7 @@ use super::{Host, Places};
 use crate::store::{self, Kind, Routing};
 
 /// What `asf install`, `asf uninstall` and `asf doctor` need of a host.
-pub trait Installer {
+pub trait Installer: Host {
     /// Adds what installing takes to `plan`, hooks before anything that relies on them.
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
 
@@ -51,19 +51,9 @@ pub trait Installer {
         &[]
     }
 
-    /// The shell that runs its model's commands, and its hooks' command lines.
-    fn shell(&self) -> Shell {
-        Shell::NATIVE
-    }
-
     /// Whether the installed hook is a command line, rather than a program with arguments that needs no shell.
     fn runs_hook_in_shell(&self, _options: &Options) -> bool {
         true
-    }
-
-    /// The JSON that it reads in its settings.
-    fn dialect(&self) -> Dialect {
-        Dialect::Plain
     }
 
     /// What `asf doctor` should say about the host's side of an install, above all what keeps the hook from running.
@@ -74,11 +64,6 @@ pub trait Installer {
     /// What the user should know about settings that may be asf's, where asf cannot tell them from the user's own.
     fn unclear_settings(&self, _places: &Places) -> Vec<Check> {
         Vec::new()
-    }
-
-    /// Whether asf's edits keep some of its listing from the model in `places`, even if the hook does not run.
-    fn hides_skills(&self, places: &Places) -> bool {
-        Record::in_force(places).is_some_and(|record| record.hides_skills)
     }
 
     /// The setting with which an install may trim its listing.

@@ -33,7 +33,7 @@ pub struct Plan {
 /// Works out an install. It fails, with nothing changed, if any file cannot be read or edited.
 pub fn prepare_install(setup: &Setup<'_>) -> anyhow::Result<Prepared> {
     let mut plan = Plan::new(setup.host, setup.places, Record::new(setup))?;
-    setup.host.plan(setup, &mut plan)?;
+    setup.host.installer().plan(setup, &mut plan)?;
     plan.notes.insert(0, forecast(setup.host, setup.places, setup.routing, plan.listing).to_string());
     let prepared = plan.prepare()?;
     prepared.ensure_harmless(setup.places)?;
@@ -60,9 +60,9 @@ pub fn prepare_uninstall(
     };
     let mut plan = Plan::new(host, places, Record::new(&setup))?;
     // What each kind of install would write shows where to look.
-    for flag in [None].into_iter().chain(host.flags().iter().map(|flag| Some(flag.name.to_owned()))) {
+    for flag in [None].into_iter().chain(host.installer().flags().iter().map(|flag| Some(flag.name.to_owned()))) {
         let options = &Options { flags: flag.into_iter().collect(), ..setup.options.clone() };
-        _ = host.plan(&Setup { options, ..setup }, &mut plan);
+        _ = host.installer().plan(&Setup { options, ..setup }, &mut plan);
     }
     plan.prepare_removal()
 }

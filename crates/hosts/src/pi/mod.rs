@@ -82,6 +82,11 @@ impl Host for Pi {
         Some(&transcript::FORMAT)
     }
 
+    /// On Windows too, its model's commands run in Bash.
+    fn shell(&self) -> Shell {
+        Shell::Posix
+    }
+
     fn session(&self, event: &Event) -> Session {
         event.session("turn")
     }
@@ -119,11 +124,6 @@ impl Installer for Pi {
 
     fn sample_event(&self, folder: &str, prompt: &str) -> Value {
         json!({"hook_event_name": "Prompt", "cwd": folder, "prompt": prompt})
-    }
-
-    /// On Windows too, its model's commands run in Bash.
-    fn shell(&self) -> Shell {
-        Shell::Posix
     }
 
     fn runs_hook_in_shell(&self, _: &Options) -> bool {
