@@ -98,7 +98,7 @@ test("the Node tool's _index.json is read", async () => {
   const rootDir = folder();
   fs.writeFileSync(join(rootDir, "_index.json"), JSON.stringify(REVIEW));
   assert.equal((await new JITRouter({ indexDir: rootDir }).find({ task })).bundle.manifests[0].id, "pr-reviewer");
-  assert.deepEqual(ids(await recall(task, 100, { rootDir })), ["pr-reviewer", "book-critic"]);
+  assert.deepEqual(ids(await recall(task, 100, { rootDir })), ["pr-reviewer", "book-critic", "github-auth"]);
   assert.deepEqual(ids(await recall(task, 1, { rootDir })), ["pr-reviewer"]);
 });
 
@@ -106,7 +106,7 @@ test("a reranker may be sync or async, and give a typed array", async () => {
   const preferNovels = (_, texts) => texts.map((text) => (text.includes("novel") ? 1 : -1));
   for (const rerankerFn of [preferNovels, async (...args) => Float32Array.from(preferNovels(...args))]) {
     const { bundle } = await (await routerOver(REVIEW, rerankerFn)).find({ task });
-    assert.deepEqual(ids(bundle.ranking), ["book-critic", "pr-reviewer"]);
+    assert.deepEqual(ids(bundle.ranking), ["book-critic", "github-auth", "pr-reviewer"]);
   }
 });
 
@@ -114,10 +114,10 @@ test("a faulty reranker gives a clear error", async () => {
   const cause = new Error("out of memory");
   const faults = [
     [() => Promise.reject(cause), { message: "the reranker failed: out of memory", cause }],
-    [() => [1], /the reranker failed: it gave 1 scores for 2 texts/],
-    [() => [1, NaN], /not a finite number/],
+    [() => [1], /the reranker failed: it gave 1 scores for 3 texts/],
+    [() => [1, 2, NaN], /not a finite number/],
     [() => undefined, /array of numbers/],
-    [() => ["1", "2"], /array of numbers/],
+    [() => ["1", "2", "3"], /array of numbers/],
   ];
   for (const [rerankerFn, expected] of faults) {
     const router = await routerOver(REVIEW, rerankerFn);

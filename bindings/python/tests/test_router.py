@@ -55,15 +55,15 @@ def test_answers_equal_the_command_lines(starter, home):
 
 def test_a_reranker_decides_the_order():
     router = asf.Router(asf.build_index(REVIEW), reranker=lambda _, texts: ("novel" in text for text in texts))
-    assert ids(router.find(TASK).ranking) == ["book-critic", "pr-reviewer"]
+    assert ids(router.find(TASK).ranking) == ["book-critic", "github-auth", "pr-reviewer"]
 
 
 @pytest.mark.parametrize(
     ("reranker", "message", "cause"),
     [
         (lambda *_: 1 / 0, "ZeroDivisionError", ZeroDivisionError),
-        (lambda *_: [1], "1 scores for 2 texts", type(None)),
-        (lambda *_: [1, float("nan")], "not a finite number", type(None)),
+        (lambda *_: [1], "1 scores for 3 texts", type(None)),
+        (lambda *_: [1, 2, float("nan")], "not a finite number", type(None)),
         (lambda *_: None, "not iterable", TypeError),
     ],
 )
