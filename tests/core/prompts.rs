@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, ids, run};
 
-const PYTHON: (&str, &str) = ("pyproject.toml", "[project]\ndependencies = [\"fastapi[all]>=0.110\"]");
-const BODY: &str = "Follow the steps in order.";
+pub const PYTHON: (&str, &str) = ("pyproject.toml", "[project]\ndependencies = [\"fastapi[all]>=0.110\"]");
+pub const BODY: &str = "Follow the steps in order.";
 
 /// A home with the everyday skills, and a project that has these files.
-fn project(files: &[(&str, &str)]) -> Home {
+pub fn project(files: &[(&str, &str)]) -> Home {
     let home = Home::new();
     for (id, description) in include_str!("fixtures/everyday.tsv").lines().filter_map(|line| line.split_once('\t')) {
         home.skill(&format!(".claude/skills/{id}"), &format!("description: {}", json!(description)), description);
@@ -22,20 +22,20 @@ fn project(files: &[(&str, &str)]) -> Home {
     home
 }
 
-fn ask(home: &Home, args: &[&str]) -> Value {
+pub fn ask(home: &Home, args: &[&str]) -> Value {
     let mut command = home.command(&[&["query", "--host", "claude", "--json"], args].concat());
     run(command.current_dir(home.path("app")), b"").exits(0).json()
 }
 
 #[track_caller]
-fn suggests(home: &Home, args: &[&str], expected: &[&str]) {
+pub fn suggests(home: &Home, args: &[&str], expected: &[&str]) {
     let answer = ask(home, args);
     assert_eq!(ids(&answer, "bundle"), expected, "{args:?}: {}", answer["ranking"]);
 }
 
 /// Checks every prompt before it fails, so that one run shows them all.
 #[track_caller]
-fn first_suggestions(home: &Home, cases: &[(&str, Option<&str>)]) {
+pub fn first_suggestions(home: &Home, cases: &[(&str, Option<&str>)]) {
     let wrong = |&(prompt, expected): &(&str, Option<&str>)| {
         let answer = ask(home, &[prompt]);
         (ids(&answer, "bundle").first().copied() != expected).then(|| format!("{prompt}: {}", answer["ranking"]))

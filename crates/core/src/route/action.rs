@@ -1,24 +1,29 @@
 //! Routes the file or the command that the agent is about to touch. This happens many times in a turn, so it
 //! answers only when sure: for a skill's own globs, and for a skill whose name says no more than the action does.
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use super::answer::{Answer, Ranked};
 use super::context::Context;
 use super::decide::Choice;
 use super::deliver::Delivery;
+use super::globs::{relative, with_matching_glob};
 use super::library::{Library, SkillNumber};
 use super::query::Query;
+use super::shell::{Command, commands};
 use super::situation::Situation;
-use super::stack::{Technologies, is_technology};
-use super::subject::{is_filler, is_subject_word, name_words};
+use super::stack::Technologies;
+use super::subject::{is_subject_word, name_words};
 use crate::index::Facts;
 use crate::text::{analyze, background, term_of};
 use crate::tuning::tuning;
 
 /// A name's words stress a term, so the skills that have it there are near the start of its list.
 const POSTINGS_READ: usize = 200;
-const MAX_COMMANDS: usize = 8;
+const MAX_FILES: usize = 8;
+/// Subcommands that only look, so that a skill for making the thing is beside the point.
+const LOOKING: &[&str] = &["list", "ls", "view", "show", "status", "get", "describe", "logs", "ps", "watch", "checks"];
+const MAKING: &[&str] = &["create", "make", "generate", "draft", "prepare", "new"];
 
 /// What an action is about, as terms.
 #[derive(Default)]
@@ -32,7 +37,8 @@ struct Topic {
 
 pub fn route(library: &Library, query: &Query<'_>) -> Answer {
     let context = query.context;
-    let path = context.path.as_deref().map(|path| relative(path, context.project_folder.as_deref()));
+    let commands = commands(context.command.as_deref().unwrap_or_default());
+    let files = files(context, &commands);
     let is_offered = |skill: SkillNumber| {
         let id = library.id(skill);
         library.visible(skill) == skill
@@ -40,11 +46,9 @@ pub fn route(library: &Library, query: &Query<'_>) -> Answer {
             && !query.mutes(id)
             && query.volunteers(id)
     };
-    let by_glob = path.iter().flat_map(|path| with_matching_glob(library, context, path));
-    let by_glob = by_glob.filter(|&skill| is_offered(skill));
+    let by_glob = with_matching_glob(library, context, &files).filter(|&skill| is_offered(skill));
     let mut found: Vec<(SkillNumber, f32)> = by_glob.map(|skill| (skill, 1.0)).collect();
-    let of_commands = context.command.iter().flat_map(|line| commands(line)).map(|words| Topic::of_command(&words));
-    for topic in path.as_deref().and_then(Topic::of_file).into_iter().chain(of_commands) {
+    for topic in files.iter().filter_map(|file| Topic::of_file(file)).chain(commands.iter().map(Topic::of_command)) {
         let best = topic.best_skill(library, query, is_offered);
         if let Some(skill) = best.filter(|best| found.iter().all(|(skill, _)| skill != best)) {
             found.push((skill, tuning().action_confidence));
@@ -58,55 +62,27 @@ pub fn route(library: &Library, query: &Query<'_>) -> Answer {
     Answer { ranking: found.iter().map(ranked).collect(), ..delivery.answer(confidence_of, |_| None) }
 }
 
-/// With forward slashes, as globs are written.
-fn relative(path: &str, project: Option<&Path>) -> String {
-    let inside = project.and_then(|project| Path::new(path).strip_prefix(project).ok()?.to_str());
-    inside.unwrap_or(path).replace('\\', "/").trim_start_matches("./").to_owned()
+/// The files that an action reads or writes, from the project's folder.
+fn files(context: &Context, commands: &[Command]) -> Vec<String> {
+    let (mut paths, mut folder) = (Vec::from_iter(context.path.iter().map(PathBuf::from)), PathBuf::new());
+    for command in commands {
+        folder.extend(command.operands().next().filter(|_| command.program == "cd"));
+        paths.extend(command.files().take(MAX_FILES).map(|file| folder.join(file)));
+    }
+    let project = context.project_folder.as_deref();
+    paths.iter().take(MAX_FILES).map(|path| relative(&path.to_string_lossy(), project)).collect()
 }
 
-/// As in `.gitignore`, a glob without a slash matches at any depth, and a folder matches all that is in it. A glob
-/// for every file says nothing about this one, and one for a whole language says nothing about a part of that language.
-fn with_matching_glob(library: &Library, context: &Context, path: &str) -> impl Iterator<Item = SkillNumber> {
-    let matches = move |glob: &str| {
-        let pattern = glob.trim_start_matches("./").trim_matches('/');
-        let prefix = if glob.trim_end_matches('/').contains('/') { "" } else { "**/" };
-        pattern.contains(|c| !matches!(c, '*' | '/' | '.'))
-            && ["", "/**"].iter().any(|suffix| fast_glob::glob_match([prefix, pattern, suffix].concat(), path))
-    };
-    library.with_paths().filter(move |&skill| {
-        let globs = library.paths(skill);
-        let applies = |glob: &String| {
-            let is_broad = glob.trim_start_matches("**/").starts_with("*.");
-            matches(glob) && !(is_broad && is_unused_specialist(library, context, skill))
-        };
-        let (excluding, including): (Vec<_>, Vec<_>) = globs.into_iter().partition(|glob| glob.starts_with('!'));
-        including.iter().any(applies) && !excluding.iter().any(|glob| matches(&glob[1..]))
-    })
-}
-
-/// A skill such as `python-celery`, where neither the project nor the user's habits show a need for it.
-fn is_unused_specialist(library: &Library, context: &Context, skill: SkillNumber) -> bool {
-    let id = library.id(skill);
-    let subject = name_words(id).filter(|word| !is_technology(word) && !is_filler(word)).last();
-    !Technologies::named_by(name_words(id)).is_empty()
-        && subject.is_some_and(|subject| !context.stack.iter().any(|name| name == subject))
-        && !context.owns(library, skill)
-        && !context.usage.contains_key(id)
-}
-
-/// The program and the first arguments of each command on the first line, without options or variables. Later lines
-/// are mostly the text of a message or a file.
-fn commands(line: &str) -> impl Iterator<Item = Vec<&str>> {
-    let unquoted = line.lines().next().unwrap_or_default().split(['"', '\'']).step_by(2).enumerate();
-    // What follows a quoted argument belongs to the same command, up to the next separator.
-    let simple = unquoted.flat_map(|(at, part)| part.split(['&', '|', ';', '(']).skip(usize::from(at > 0)));
-    let words = simple.map(|command| {
-        let is_operand = |word: &&str| {
-            !word.starts_with('-') && !word.contains(['=', '/']) && !matches!(*word, "sudo" | "npx" | "uvx")
-        };
-        command.split_whitespace().filter(is_operand).take(3).collect::<Vec<_>>()
-    });
-    words.filter(|words| !words.is_empty()).take(MAX_COMMANDS)
+/// Whether a word of a name says only how well a thing is done, or to what in general: `smart-commit`,
+/// `commit-changes`, `writing-powershell`.
+#[rustfmt::skip]
+fn is_incidental(word: &str) -> bool {
+    matches!(word,
+        "atomic" | "auto" | "better" | "clean" | "effective" | "good" | "idiomatic" | "proper" | "quick" | "safe"
+        | "semantic" | "simple" | "smart"
+        | "change" | "changes" | "file" | "files" | "lang" | "language" | "programming" | "project" | "repo" | "script"
+        | "scripting" | "scripts" | "work"
+        | "edit" | "editing" | "working" | "write" | "writing")
 }
 
 impl Topic {
@@ -121,19 +97,29 @@ impl Topic {
     }
 
     /// A known command means its situation. Any other means its program, unless that is an everyday word or a tool.
-    fn of_command(words: &[&str]) -> Self {
-        let known = (1..=words.len()).rev().find_map(|count| Situation::of_command(&words[..count].join(" ")));
-        known.map(Self::of_situation).unwrap_or_else(|| {
-            let program = term_of(words[0]);
-            let counts = background::counts(&program);
-            let is_specific =
-                is_subject_word(words[0]) && counts.texts as f32 <= counts.skills as f32 * tuning().specific_program;
-            Self {
-                primary: Vec::from_iter(is_specific.then_some(program)),
-                allowed: vec!["cli".to_owned()],
-                ..Self::default()
+    fn of_command(command: &Command) -> Self {
+        let program = command.program.as_str();
+        let known = |operands: &[&str]| {
+            let words = [&[program], operands].concat();
+            (1..=words.len()).rev().find_map(|count| Situation::of_command(&words[..count].join(" ")))
+        };
+        let sure: Vec<&str> = command.sure_operands().take(2).collect();
+        if let Some(situation) = known(&Vec::from_iter(command.operands().take(2))).or_else(|| known(&sure)) {
+            let mut topic = Self::of_situation(situation);
+            if !sure.iter().any(|word| LOOKING.contains(word)) {
+                topic.allowed.extend(MAKING.iter().map(|word| term_of(word)));
             }
-        })
+            return topic;
+        }
+        let term = term_of(program);
+        let counts = background::counts(&term);
+        let is_specific =
+            is_subject_word(program) && counts.texts as f32 <= counts.skills as f32 * tuning().specific_program;
+        Self {
+            primary: Vec::from_iter(is_specific.then_some(term)),
+            allowed: vec!["cli".to_owned()],
+            ..Self::default()
+        }
     }
 
     fn of_situation(situation: Situation) -> Self {
@@ -176,6 +162,7 @@ impl Topic {
         let is_covered = |(at, word): (usize, &str)| {
             let term = term_of(word);
             !is_subject_word(word)
+                || is_incidental(word)
                 || at == 0 && word.len() <= 2
                 || self.allowed.contains(&term)
                 || self.primary.iter().any(|primary| primary.split(' ').any(|part| part == term))
