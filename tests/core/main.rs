@@ -17,6 +17,7 @@ mod properties;
 mod query;
 mod ranking;
 mod readme;
+mod requests;
 mod scan;
 
 use serde_json::Value;

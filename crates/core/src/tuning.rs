@@ -62,6 +62,8 @@ constants! {
     asking_word: f32 = 0.2;
     /// The weight of a word in pasted text.
     pasted_word: f32 = 0.5;
+    /// The weight of a word in "don't…", which still says what the talk is about.
+    negated_word: f32 = 0.2;
     /// The weight of a word in a link or a path.
     address_word: f32 = 0.5;
     /// The weight of a word that the shape of a value implies, such as "image" for `a.png`.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::aside::Aside;
 use crate::text::words;
 
 /// The links and paths of a text, in order. The end of a path is left out, since it tells what kind of file is meant.
@@ -29,15 +30,15 @@ pub fn is_identifier(before: &str, word: &str, after: &str) -> bool {
         && (before.ends_with(['$', '_']) || before.ends_with("--") || after.starts_with('_') || is_quoted)
 }
 
-/// The text with a placeholder for each address and identifier, so that they are part of no phrase.
-pub fn masked<'a>(text: &'a str, addresses: &[Range<usize>]) -> Cow<'a, str> {
+/// The text with a placeholder for each address, aside and identifier, so that they are part of no phrase.
+pub fn masked<'a>(text: &'a str, addresses: &[Range<usize>], asides: &[Aside]) -> Cow<'a, str> {
     let mut masked = Cow::Borrowed(text);
     let mut mask = |range: Range<usize>| masked.to_mut().replace_range(range.clone(), &"x".repeat(range.len()));
     if text.contains(['$', '_', '`', '"']) || text.contains("--") {
         let ranges = words(text).map(|(at, word)| at..at + word.len());
         ranges.filter(|at| is_identifier(&text[..at.start], &text[at.clone()], &text[at.end..])).for_each(&mut mask);
     }
-    addresses.iter().cloned().for_each(mask);
+    addresses.iter().chain(asides.iter().map(|aside| &aside.range)).cloned().for_each(mask);
     masked
 }
 

@@ -2,6 +2,7 @@
 
 mod action;
 mod answer;
+mod aside;
 mod context;
 mod decide;
 mod deliver;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::aside::{aside_at, asides};
 use super::library::{Library, SkillNumber};
 use crate::text::phrases::{normalize, phrase_key, phrase_starts};
 use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
@@ -10,7 +11,8 @@ use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, term
 #[rustfmt::skip]
 const FILLERS: &[&str] = &[
     "the", "a", "use", "using", "with", "load", "loading", "run", "running", "invoke", "invoking", "call", "calling",
-    "need", "want", "to", "for", "skill", "skills", "you", "ever", "either", "called", "named",
+    "need", "want", "to", "for", "skill", "skills", "you", "ever", "either", "called", "named", "suggest", "suggesting",
+    "recommend", "recommending",
 ];
 /// With the `t` of "don't".
 const NEGATIONS: &[&str] = &["not", "t", "dont", "never"];
@@ -26,7 +28,7 @@ pub struct Naming {
 
 impl Naming {
     pub fn new<'t>(task: &'t str, library: &Library) -> Self {
-        let mut naming = Self::default();
+        let (mut naming, asides) = (Self::default(), asides(task));
         let known = |name: Name<'t>| Some((name, library.named(name.text)?));
         let unquoted = names(task).filter(|name| name.cue != Cue::Bare || !is_stop_word(name.text));
         let mut found: Vec<_> = quoted_names(task).chain(unquoted).filter_map(known).collect();
@@ -41,7 +43,7 @@ impl Naming {
             is_refusing = is_refusing && continues_list(between, &task[end..]) || is_refusal(&task[..name.offset]);
             if is_refusing {
                 naming.refused.push(skill);
-            } else if naming.offset_of(skill).is_none() {
+            } else if naming.offset_of(skill).is_none() && aside_at(&asides, name.offset).is_none() {
                 naming.asked.push((skill, name.offset));
             }
         }

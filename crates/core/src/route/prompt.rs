@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::aside::{Aside, asides};
 use crate::text::{is_stop_word, words};
 
 /// Of a longer prompt, the opening and the close are read: that is where people say what they want.
@@ -23,6 +24,8 @@ pub struct Prompt<'a> {
     pub typed: Cow<'a, str>,
     /// Tracebacks, logs, diffs, code and quotations. They show a situation, and ask for nothing.
     pub pasted: String,
+    /// The parts of `typed` that ask for nothing, in order.
+    pub asides: Vec<Aside>,
     pub not_a_request: Option<NotARequest>,
 }
 
@@ -34,20 +37,18 @@ impl<'a> Prompt<'a> {
             text = rest.trim_start();
         }
         if text.is_empty() && !whole.is_empty() {
-            return Self {
-                typed: bounded(whole),
-                pasted: String::new(),
-                not_a_request: Some(NotARequest::MachineMade),
-            };
+            return Self { typed: bounded(whole), not_a_request: Some(NotARequest::MachineMade), ..Self::default() };
         }
         let text = after_editor_context(text).unwrap_or(text);
         let not_a_request = is_command(text).then_some(NotARequest::Command);
         let text = bounded(text);
-        if !text.contains('\n') && !is_own_output(&text) {
-            return Self { typed: text, pasted: String::new(), not_a_request };
-        }
-        let (typed, pasted) = split(&text);
-        Self { typed: typed.into(), pasted, not_a_request }
+        let (typed, pasted) = if text.contains('\n') || is_own_output(&text) {
+            let (typed, pasted) = split(&text);
+            (typed.into(), pasted)
+        } else {
+            (text, String::new())
+        };
+        Self { asides: asides(&typed), typed, pasted, not_a_request }
     }
 }
 
@@ -64,7 +65,8 @@ fn split(text: &str) -> (String, String) {
         let is_fence = line.trim_start().starts_with("```");
         in_fence ^= is_fence;
         let is_amid_output = follows_pasted && !line.trim().is_empty() && looks_pasted(next);
-        follows_pasted = in_fence || looks_pasted(line) || is_amid_output;
+        let is_output = looks_pasted(line) && (follows_pasted || !is_terse_request(line));
+        follows_pasted = in_fence || is_output || is_amid_output;
         if !in_own_output {
             if follows_pasted || is_fence { &mut pasted } else { &mut typed }.extend([line, "\n"]);
         }
@@ -104,6 +106,21 @@ fn looks_pasted(line: &str) -> bool {
     function_words * 6 < tokens && (plain * 2 <= tokens || is_indented && plain < tokens)
 }
 
+/// A word and the things that it is about, with none of the punctuation of code: `review src/a.py #12`.
+fn is_terse_request(line: &str) -> bool {
+    let unnumbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let line = [". ", ") ", "- ", "* "].iter().find_map(|mark| unnumbered.strip_prefix(mark)).unwrap_or(line);
+    let first = line.split(' ').next().unwrap_or_default();
+    // Logs put their levels in capitals.
+    let is_word = first.starts_with(char::is_alphabetic)
+        && first.contains(char::is_lowercase)
+        && first.chars().all(|c| c.is_alphanumeric() || c == '-');
+    let is_reference = |token: &str| {
+        token.contains("://") || token.chars().all(|c| c.is_alphanumeric() || "/\\._-@~#`,?!".contains(c))
+    };
+    (is_word || first.starts_with('@') && first.contains(['.', '/'])) && line.split_whitespace().all(is_reference)
+}
+
 /// What follows a leading `<task-notification>…</task-notification>`. HTML's own tags have one-part names.
 fn after_wrapper(text: &str) -> Option<&str> {
     let opened = text.strip_prefix('<')?;
@@ -115,10 +132,10 @@ fn after_wrapper(text: &str) -> Option<&str> {
 fn after_editor_context(text: &str) -> Option<&str> {
     let mut headings = text.strip_prefix('#')?.rmatch_indices("\n#").map(|(at, _)| &text[at + 2..]);
     headings.find_map(|section| {
-        let (heading, request) = section.split_once(':')?;
+        let (heading, rest) = section.split_at(section.find([':', '\n'])?);
         let title = heading.trim_start_matches(['#', ' ']).to_ascii_lowercase();
         let is_request = title.starts_with("my request") || title.starts_with("user request");
-        (is_request && !title.contains('\n')).then(|| request.trim_start())
+        Some(rest.strip_prefix(':').filter(|_| is_request)?.trim_start())
     })
 }
 

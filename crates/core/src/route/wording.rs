@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::aside::{Aside, aside_at, ends_clause};
 use super::lexicon::{implied_word, is_asking};
 use super::mention::{addresses, is_identifier, masked};
 use super::prompt::Prompt;
@@ -23,7 +24,7 @@ const BARE_ASSENT_TERMS: usize = 2;
 pub enum Source {
     /// The task does not hold it, but something in the task suggests it.
     Implied,
-    /// Pasted text, an address, or an identifier such as `$DEBUG`.
+    /// Pasted text, an aside, an address, or an identifier such as `$DEBUG`.
     Pasted,
     Typed,
 }
@@ -107,17 +108,18 @@ impl QueryTerm<'_> {
 impl<'a> Wording<'a> {
     pub fn new(prompt: &'a Prompt<'_>, last_reply: &'a str) -> Self {
         let addresses = addresses(&prompt.typed);
-        let normal = normalize(&masked(&prompt.typed, &addresses));
+        let normal = normalize(&masked(&prompt.typed, &addresses, &prompt.asides));
         let language = Language::detect(normal.split(' ').filter(|word| word.starts_with(char::is_alphabetic)));
         let mut reader = Reader::new((prompt.typed.len() + prompt.pasted.len()) / 8, language);
-        reader.read_text(&prompt.typed, Source::Typed, &addresses);
+        reader.read_text(&prompt.typed, Source::Typed, &addresses, &prompt.asides);
         let (tone, typed_terms) = (std::mem::take(&mut reader.wording.tone), reader.wording.terms.len());
-        reader.read_text(&prompt.pasted, Source::Pasted, &[]);
+        reader.read_text(&prompt.pasted, Source::Pasted, &[], &[]);
         reader.wording.recognise(&normal, Source::Typed, 1.0);
         reader.wording.recognise(&normalize(&prompt.pasted), Source::Pasted, 1.0);
-        if !addresses.is_empty() {
-            let addresses: Vec<&str> = addresses.into_iter().map(|range| &prompt.typed[range]).collect();
-            reader.wording.recognise(&normalize(&addresses.join("\n")), Source::Pasted, 1.0);
+        let quotations = prompt.asides.iter().filter(|aside| !aside.is_negated).map(|aside| aside.range.clone());
+        let cited: Vec<&str> = addresses.into_iter().chain(quotations).map(|range| &prompt.typed[range]).collect();
+        if !cited.is_empty() {
+            reader.wording.recognise(&normalize(&cited.join("\n")), Source::Pasted, 1.0);
         }
 
         let offer = reply::accepted(&normal, last_reply);
@@ -129,7 +131,7 @@ impl<'a> Wording<'a> {
                 if accepts_offer { 1.0 } else { tuning().offer_certainty },
             );
             if accepts_offer {
-                reader.read_text(offer, Source::Typed, &[]);
+                reader.read_text(offer, Source::Typed, &[], &[]);
             }
         }
         let mut wording = reader.wording;
@@ -179,11 +181,6 @@ impl Tone {
     }
 }
 
-/// Whether the text between two words parts clauses. The dot of `a.txt` does not.
-fn ends_clause(gap: &str) -> bool {
-    gap.len() > 1 && gap.contains(['.', '?', '!', ';', ',', '。', '；', '？', '！', '，']) || gap.contains('\n')
-}
-
 /// Stemming is the slow part, so each distinct word is analyzed once.
 struct Reader<'a> {
     wording: Wording<'a>,
@@ -208,7 +205,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn read_text(&mut self, text: &'a str, source: Source, mut addresses: &[Range<usize>]) {
+    fn read_text(&mut self, text: &'a str, source: Source, mut addresses: &[Range<usize>], asides: &[Aside]) {
         let (tuning, mut previous_end, mut lower) = (tuning(), 0, String::new());
         let scale = if source == Source::Pasted { tuning.pasted_word } else { 1.0 };
         for (offset, word) in words(text) {
@@ -226,11 +223,14 @@ impl<'a> Reader<'a> {
             addresses = &addresses[addresses.partition_point(|address| address.end <= offset)..];
             let in_address = addresses.first().is_some_and(|address| address.contains(&offset));
             let factor = if in_address { factor * tuning.address_word } else { factor };
-            let source = if in_address || is_identifier(before, word, after) { Source::Pasted } else { source };
+            let aside = aside_at(asides, offset);
+            let factor = factor * aside.map_or(1.0, Aside::weight);
+            let is_mentioned = in_address || aside.is_some() || is_identifier(before, word, after);
+            let source = if is_mentioned { Source::Pasted } else { source };
             let has_terms = !self.is_skipped(before, word) && self.read_word(word, factor, source, place);
             self.wording.tone.count(&lower, has_terms);
             if let Some(kind) = implied_word(before, &lower, after) {
-                self.read_implied(kind, scale * tuning.implied_word, place);
+                self.read_implied(kind, scale * aside.map_or(1.0, Aside::weight) * tuning.implied_word, place);
             }
         }
         self.offset += text.len();

@@ -1,0 +1,110 @@
+//! What a prompt asks for, and what it merely holds.
+
+use std::time::{Duration, Instant};
+
+use asf::{IndexBuilder, Router};
+use serde_json::json;
+
+use crate::prompts::{ask, first_suggestions, project, suggests};
+use crate::support::ids;
+
+const OFFER: &str = "The tests pass. Shall I open the pull request?";
+
+#[test]
+fn a_refusal_or_thanks_accepts_no_offer() {
+    let home = project(&[]);
+    for prompt in [
+        "please don't",
+        "ok no",
+        "ok, not yet",
+        "go back",
+        "ok fix the typo",
+        "yeah no",
+        "sure, but not now",
+        "ok thanks",
+    ] {
+        suggests(&home, &[prompt, "--last-reply", OFFER], &[]);
+    }
+    for prompt in ["great, thanks", "perfect", "continue"] {
+        suggests(&home, &[prompt, "--last-reply", "I opened the pull request. Anything else?"], &[]);
+    }
+}
+
+#[test]
+fn an_assent_finds_the_offer() {
+    let home = project(&[]);
+    let prompts = ["ok", "ok, go ahead", "yes, thanks", "sure, why not", "please do"].map(|prompt| (prompt, OFFER));
+    let replies = [
+        "Shall I open the pull request? Let me know!",
+        "Shall I open the pull request?\n\nLet me know if you need any changes.",
+        "I can open the pull request. Sound good?",
+        "Let me know if a pull request would help, and I'll open the pull request.",
+        "Want me to:\n- open a pull request\n\nThe rest is done.",
+        "**Next steps:**\n\n1. Open a pull request",
+    ];
+    for (prompt, reply) in prompts.into_iter().chain(replies.map(|reply| ("yes", reply))) {
+        let answer = ask(&home, &[prompt, "--last-reply", reply]);
+        assert_eq!(ids(&answer, "bundle").first(), Some(&"create-pr"), "{prompt} after {reply}");
+    }
+}
+
+#[test]
+fn a_second_line_does_not_make_a_request_pasted() {
+    first_suggestions(
+        &project(&[]),
+        &[
+            ("summarize @report.pdf\nkeep it short", Some("pdf")),
+            ("commit @src/a.py @src/b.py\nthanks", Some("git-commit")),
+            ("security-review src/auth.py\nthanks", Some("security-review")),
+            ("two things:\n1. commit\n2. relax", Some("git-commit")),
+            ("$ ls\nsecurity-review src/auth.py\n\nthanks", None),
+        ],
+    );
+}
+
+#[test]
+fn many_headings_are_read_in_linear_time() {
+    let router = Router::new(IndexBuilder::new().manifest(json!({"id": "a", "description": "Sort"})).build().unwrap());
+    let (prompt, started) = (format!("#{}:", "\n#a".repeat(300_000)), Instant::now());
+    assert!(router.find(prompt.as_str()).bundle.is_empty());
+    assert!(started.elapsed() < Duration::from_secs(10));
+}
+
+#[test]
+fn what_is_forbidden_is_not_asked_for() {
+    let home = project(&[]);
+    first_suggestions(
+        &home,
+        &[
+            ("don't open a pull request", None),
+            ("please do not write a helm chart", None),
+            ("no need for a security review", None),
+            ("I don't want a security review", None),
+            ("let's not make slides", None),
+            ("stop suggesting git-commit", None),
+            ("never touch the docker-helper files", None),
+            ("don't forget to open a pull request", Some("create-pr")),
+            ("why not open a pull request", Some("create-pr")),
+            ("don't wait, open a pull request", Some("create-pr")),
+            ("stop skipping security-review", Some("security-review")),
+            ("it still doesn't work", Some("systematic-debugging")),
+        ],
+    );
+    suggests(&home, &["commit this but don't open a pull request"], &["git-commit"]);
+    for report in ["the helm charts don't deploy", "it doesn't deploy the helm chart", "never deploys the helm chart"] {
+        assert!(ask(&home, &[report])["ranking"][0]["confidence"].as_f64() > Some(0.5), "{report}");
+    }
+}
+
+#[test]
+fn a_quotation_is_not_the_request() {
+    first_suggestions(
+        &project(&[]),
+        &[
+            ("he wrote \"make 5 slides out of this\", what does he mean?", None),
+            ("is “run security-review first” polite?", None),
+            ("\"make 5 slides out of this\"", Some("pptx")),
+            ("for the 13\" screen, make 5 slides, and for the 15\" too", Some("pptx")),
+        ],
+    );
+}
