@@ -13,6 +13,7 @@ use asf_core::route::Router;
 use super::off::turned_off;
 use super::places::Survey;
 use super::stack;
+use crate::project::repository_root;
 use crate::store::{Clash, Config, Inputs, Origin, Problem, Recipe, Root, Routing, SkillRoot, View};
 
 /// A catalog, and what went wrong on the way to it without stopping it.
@@ -87,7 +88,7 @@ impl Resolver {
         let view = View {
             settings: self.config.settings.resolved(&router),
             passed_over: self.passed_over(&router),
-            stack: self.project.as_deref().map(stack::detect).unwrap_or_default(),
+            stack: self.project.as_deref().map(stack_of).unwrap_or_default(),
             project_folder: self.project.as_deref().and_then(own_folder),
             roots,
             bundled,
@@ -128,9 +129,17 @@ fn is_misspelled(file: &Path) -> bool {
         && !file.with_file_name("SKILL.md").exists()
 }
 
+/// A repository of dotfiles does not make the home folder one project.
+fn stack_of(project: &Path) -> Vec<String> {
+    stack::detect(project, repository_root(project).filter(|root| !holds_home(root)))
+}
+
+fn holds_home(folder: &Path) -> bool {
+    std::env::home_dir().is_some_and(|home| home.starts_with(folder))
+}
+
 /// The folder whose skills are the project's own.
 fn own_folder(project: &Path) -> Option<String> {
-    let root = crate::project::repository_root(project).unwrap_or(project);
-    let holds_home = std::env::home_dir().is_some_and(|home| home.starts_with(root));
-    (!holds_home).then(|| root.to_string_lossy().into_owned())
+    let root = repository_root(project).unwrap_or(project);
+    (!holds_home(root)).then(|| root.to_string_lossy().into_owned())
 }

@@ -10,10 +10,11 @@ use asf_core::route::language_of_extension;
 use serde_json::Value;
 
 // A conversation's start waits for this, so the work is bounded whatever the project's size.
-const MAX_FOLDERS: usize = 40;
+const MAX_FOLDERS: usize = 80;
 const MAX_ENTRIES_PER_FOLDER: usize = 200;
 const MAX_DEPTH: usize = 2;
-const MAX_MANIFESTS: usize = 12;
+/// Manifests are read until they add up to this.
+const MAX_BYTES: usize = 256 << 10;
 const MAX_MANIFEST_BYTES: u64 = 64 << 10;
 const MAX_NAMES: usize = 150;
 
@@ -67,36 +68,55 @@ const MANIFESTS: &[(&str, &str, Option<Reader>)] = &[
     (".gitlab-ci.yml", "gitlab", None),
 ];
 
-/// Lower-case names, sorted. The packages of a monorepo count too, down to two folders deep.
-pub fn detect(project: &Path) -> Vec<String> {
+/// Lower-case names, sorted, for a conversation that starts in `folder`. The packages of a monorepo count too, down to
+/// two folders deep. `repository` is the root of the one that holds `folder`.
+pub fn detect(folder: &Path, repository: Option<&Path>) -> Vec<String> {
+    let root = repository.unwrap_or(folder);
+    let is_aside =
+        |folder: &Path| folder.strip_prefix(root).into_iter().flatten().any(|it| ASIDE.iter().any(|name| it == *name));
+    let upwards: Vec<&Path> = folder.ancestors().take_while(|folder| folder.starts_with(root)).collect();
+    let is_package = |folder: &Path| {
+        let mut manifests = MANIFESTS.iter().filter(|(.., reader)| reader.is_some());
+        !is_aside(folder) && manifests.any(|(name, ..)| folder.join(name).is_file())
+    };
+    let package = upwards.iter().copied().find(|&folder| folder == root || is_package(folder)).unwrap_or(root);
+    // Of the other folders on the way up, only the files count: a workspace's root lists what its packages share.
+    let depth_of = |folder: &Path| if folder == package { 0 } else { usize::MAX };
+    let mut pending: VecDeque<_> = upwards.iter().map(|&folder| (folder.to_owned(), depth_of(folder))).collect();
+
     let (mut languages, mut dependencies) = (BTreeSet::new(), Vec::new());
-    let mut pending = VecDeque::from([(project.to_owned(), 0)]);
-    let mut manifests_read = 0;
+    let (mut bytes_read, mut has_packages, mut skipped_files, mut skipped_manifests) = (0, false, false, false);
     for _ in 0..MAX_FOLDERS {
         let Some((folder, depth)) = pending.pop_front() else { break };
         let mut entries: Vec<_> =
             fs::read_dir(&folder).into_iter().flatten().flatten().take(MAX_ENTRIES_PER_FOLDER).collect();
         entries.sort_by_cached_key(fs::DirEntry::file_name);
+        skipped_files |= entries.len() == MAX_ENTRIES_PER_FOLDER && depth < MAX_DEPTH;
+        // A folder that only groups others, as `packages/backend` may, is no level of its own.
+        let only_groups = depth == MAX_DEPTH && entries.iter().all(|it| it.file_type().is_ok_and(|kind| kind.is_dir()));
         for entry in entries {
             let (name, Ok(kind)) = (entry.file_name(), entry.file_type()) else { continue };
             let name = name.to_string_lossy();
             if kind.is_dir() {
-                if depth < MAX_DEPTH && !name.starts_with('.') && !is_vendored(&*name) && !ASIDE.contains(&&*name) {
+                let is_searched = !name.starts_with('.') && !is_vendored(&*name) && !ASIDE.contains(&&*name);
+                if is_searched && (depth < MAX_DEPTH || only_groups) {
                     pending.push_back((entry.path(), depth + 1));
                 }
             } else if let Some(&(_, language, reader)) = MANIFESTS.iter().find(|(manifest, ..)| *manifest == name) {
                 languages.insert(language);
-                if let Some(reader) = reader.filter(|_| manifests_read < MAX_MANIFESTS) {
-                    manifests_read += 1;
-                    dependencies
-                        .extend(read_text(&entry.path(), MAX_MANIFEST_BYTES).iter().flat_map(|text| reader(text)));
+                has_packages |= reader.is_some() && (1..usize::MAX).contains(&depth);
+                skipped_manifests |= reader.is_some() && bytes_read >= MAX_BYTES;
+                if let Some(reader) = reader.filter(|_| bytes_read < MAX_BYTES) {
+                    let text = read_text(&entry.path(), MAX_MANIFEST_BYTES).unwrap_or_default();
+                    bytes_read += text.len();
+                    dependencies.extend(reader(&text));
                 }
             } else {
                 languages.extend(name.rsplit_once('.').and_then(|(_, extension)| language_of_extension(extension)));
             }
         }
         // A folder of unrelated projects, such as a home folder, has no stack of its own.
-        if depth == 0 && languages.is_empty() && !project.join(".git").exists() {
+        if depth == 0 && languages.is_empty() && repository.is_none() {
             break;
         }
     }
@@ -106,6 +126,7 @@ pub fn detect(project: &Path) -> Vec<String> {
             names.insert(dependency.to_ascii_lowercase());
         }
     }
+    let _ = skipped_manifests || has_packages && (skipped_files || !pending.is_empty());
     names.into_iter().collect()
 }
 
