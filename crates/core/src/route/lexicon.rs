@@ -45,6 +45,18 @@ pub fn is_asking(word: &str, after: &str) -> bool {
     }
 }
 
+/// Whether "go" is the language: it stands where no verb can, or before a noun of programming.
+#[rustfmt::skip]
+pub fn is_language_go(before: &str, word: &str, after: &str) -> bool {
+    let previous = before.strip_suffix(' ').and_then(|before| before.rsplit([' ', '\n']).next()).unwrap_or_default();
+    let is_object = matches!(&*previous.to_ascii_lowercase(),
+        "in" | "a" | "my" | "our" | "the" | "for" | "with" | "of" | "from" | "into" | "some" | "idiomatic"
+        | "add" | "debug" | "fix" | "learn" | "refactor" | "review" | "use" | "using" | "write" | "writing");
+    let nouns = ["code", "tests", "module", "modules", "mod", "packages", "struct", "structs", "generics", "project"];
+    let is_idiom = continues(after, "ahead") || before.ends_with(" it a ") || before.ends_with(" on the ");
+    word != "going" && !is_idiom && (is_object || nouns.iter().any(|noun| continues(after, noun)))
+}
+
 fn continues(after: &str, words: &str) -> bool {
     let rest = after.strip_prefix(' ').and_then(|after| after.strip_prefix(words));
     rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric()))

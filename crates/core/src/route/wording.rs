@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::aside::{Aside, aside_at, ends_clause};
-use super::lexicon::{implied_word, is_asking};
+use super::lexicon::{implied_word, is_asking, is_language_go};
 use super::mention::{addresses, is_identifier, masked};
 use super::prompt::Prompt;
 use super::reply;
@@ -227,7 +227,7 @@ impl<'a> Reader<'a> {
             let factor = factor * aside.map_or(1.0, Aside::weight);
             let is_mentioned = in_address || aside.is_some() || is_identifier(before, word, after);
             let source = if is_mentioned { Source::Pasted } else { source };
-            let has_terms = !self.is_skipped(before, word) && self.read_word(word, factor, source, place);
+            let has_terms = !self.is_skipped(before, word, after) && self.read_word(word, factor, source, place);
             self.wording.tone.count(&lower, has_terms);
             if let Some(kind) = implied_word(before, &lower, after) {
                 self.read_implied(kind, scale * aside.map_or(1.0, Aside::weight) * tuning.implied_word, place);
@@ -237,15 +237,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Another language's function word, unless it is in capitals like "CI"; and "go" where it is the verb.
-    fn is_skipped(&self, before: &str, word: &str) -> bool {
+    fn is_skipped(&self, before: &str, word: &str, after: &str) -> bool {
         let is_foreign = |language: Language| {
             let is_acronym = word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_uppercase());
             !is_acronym && language.has_function_word(&word.to_lowercase())
         };
-        let is_verb =
-            || ![" in ", " a ", " my ", " our ", " the ", "idiomatic "].iter().any(|cue| before.ends_with(cue));
         let is_go = matches!(word, "go" | "going") || word == "Go" && before.is_empty();
-        self.wording.language.is_some_and(is_foreign) || is_go && is_verb()
+        self.wording.language.is_some_and(is_foreign) || is_go && !is_language_go(before, word, after)
     }
 
     /// Whether the word has any terms.
