@@ -19,6 +19,7 @@ mod ranking;
 mod readme;
 mod requests;
 mod scan;
+mod stack;
 
 use serde_json::Value;
 use support::Home;

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use asf_core::catalog::decode::read_text;
 use asf_core::catalog::is_vendored;
-use asf_core::route::language_of_extension;
+use asf_core::route::{Stack, language_of_extension};
 use serde_json::Value;
 
 // A conversation's start waits for this, so the work is bounded whatever the project's size.
@@ -122,11 +122,14 @@ pub fn detect(folder: &Path, repository: Option<&Path>) -> Vec<String> {
     }
     let mut names: BTreeSet<String> = languages.into_iter().map(str::to_owned).collect();
     for dependency in dependencies.iter().filter(|name| !name.is_empty()) {
-        if names.len() < MAX_NAMES {
+        if names.len() < MAX_NAMES || Stack::knows(dependency) {
             names.insert(dependency.to_ascii_lowercase());
         }
     }
-    let _ = skipped_manifests || has_packages && (skipped_files || !pending.is_empty());
+    // One package's folders hold more of the same, but a monorepo's may hold anything.
+    if skipped_manifests || has_packages && (skipped_files || !pending.is_empty()) {
+        names.insert(Stack::AND_OTHERS.to_owned());
+    }
     names.into_iter().collect()
 }
 

@@ -78,6 +78,7 @@ pub enum StackFit {
 pub struct Stack<'a> {
     technologies: Technologies,
     names: &'a [String],
+    is_partial: bool,
 }
 
 /// A set of the rows of [`TECHNOLOGIES`].
@@ -85,9 +86,18 @@ pub struct Stack<'a> {
 pub struct Technologies(u64);
 
 impl<'a> Stack<'a> {
+    /// Among the names, it says that the project may use more than they list.
+    pub const AND_OTHERS: &'static str = "…";
+
     /// `names` are as [`Context::stack`](super::Context::stack) takes them.
     pub fn new(names: &'a [String]) -> Self {
-        Self { technologies: Technologies(names.iter().fold(0, |all, name| all | with_implied(name))), names }
+        let technologies = Technologies(names.iter().fold(0, |all, name| all | with_implied(name)));
+        Self { technologies, names, is_partial: names.iter().any(|name| name == Self::AND_OTHERS) }
+    }
+
+    /// Whether skills for other stacks are told apart by this name.
+    pub fn knows(name: &str) -> bool {
+        row(name).is_some()
     }
 
     pub fn fit(&self, id: &str) -> StackFit {
@@ -103,6 +113,7 @@ impl<'a> Stack<'a> {
             (true, _) if name_words(id).any(is_dependency) => StackFit::Same,
             (true, _) | (_, true) => StackFit::Neutral,
             _ if self.technologies.contains(own) => StackFit::Same,
+            _ if self.is_partial => StackFit::Neutral,
             _ => StackFit::Other,
         }
     }

@@ -1,0 +1,34 @@
+//! Which languages a project and a prompt are taken to be about.
+
+use crate::prompts::{PYTHON, ask, project, suggests};
+use crate::support::{Home, ids, run};
+
+#[track_caller]
+fn has_stack(home: &Home, folder: &str, stack: &str) {
+    run(home.command(&["query", "x", "--host", "claude", "--explain"]).current_dir(home.path(folder)), b"")
+        .prints(&format!("Project's stack: {stack}\n"));
+}
+
+#[test]
+fn a_subfolder_has_the_stack_of_its_package() {
+    let home = project(&[
+        ("api/requirements.txt", "django"),
+        ("api/src/app/views.py", ""),
+        ("cli/go.mod", ""),
+        ("docs/package.json", ""),
+        ("docs/guide/index.md", ""),
+        ("packages/backend/queue/Cargo.toml", ""),
+    ]);
+    has_stack(&home, "app/api/src/app", "django, python");
+    has_stack(&home, "app/docs/guide", "django, golang, javascript, python, rust");
+}
+
+#[test]
+fn a_scan_that_was_cut_short_rules_out_no_language() {
+    let home = project(&[("package.json", "{}"), ("services/api/Cargo.toml", "")]);
+    for n in 0..100 {
+        home.write(&format!("app/packages/p{n}/package.json"), "{}");
+    }
+    has_stack(&home, "app", "javascript, …");
+    assert!(ids(&ask(&home, &["write a unit test"]), "bundle").contains(&"rust-testing"));
+}
