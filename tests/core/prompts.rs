@@ -191,7 +191,16 @@ fn a_trigger_always_brings_its_skill() {
     let speaks =
         |prompt| !router.find(Query::new(prompt).triggers(&triggers).sensitivity(Sensitivity::Quiet)).bundle.is_empty();
     assert!(speaks("hm, tests still red") && speaks("🔥"));
-    assert!(!speaks("contests still redder"));
+    assert!(speaks("what now?\n```\n3 tests still red\n```"));
+    for prompt in [
+        "contests still redder",
+        "<system-reminder>tests still red</system-reminder>\nthanks",
+        "thanks\n<system-reminder>tests still red</system-reminder>",
+        "# Context\n## Open tabs:\n- tests still red.txt\n## My request:\nthanks",
+        "asf suggested: tests-still-red\nwhat is this",
+    ] {
+        assert!(!speaks(prompt), "{prompt}");
+    }
 }
 
 #[test]

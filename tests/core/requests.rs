@@ -102,6 +102,8 @@ fn a_quotation_is_not_the_request() {
         &project(&[]),
         &[
             ("he wrote \"make 5 slides out of this\", what does he mean?", None),
+            ("translate to German: \"create a helm chart for the api\"", None),
+            ("do this: \"create a helm chart for the api\"", Some("helm-chart-scaffolding")),
             ("is “run security-review first” polite?", None),
             ("\"make 5 slides out of this\"", Some("pptx")),
             ("for the 13\" screen, make 5 slides, and for the 15\" too", Some("pptx")),

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::aside::{aside_at, asides};
+use super::aside::aside_at;
 use super::library::{Library, SkillNumber};
+use super::prompt::Prompt;
 use crate::text::phrases::{normalize, phrase_key, phrase_starts};
 use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
 
@@ -27,8 +28,8 @@ pub struct Naming {
 }
 
 impl Naming {
-    pub fn new<'t>(task: &'t str, library: &Library) -> Self {
-        let (mut naming, asides) = (Self::default(), asides(task));
+    pub fn new<'t>(prompt: &'t Prompt<'_>, library: &Library) -> Self {
+        let (mut naming, task) = (Self::default(), &*prompt.typed);
         let known = |name: Name<'t>| Some((name, library.named(name.text)?));
         let unquoted = names(task).filter(|name| name.cue != Cue::Bare || !is_stop_word(name.text));
         let mut found: Vec<_> = quoted_names(task).chain(unquoted).filter_map(known).collect();
@@ -43,7 +44,7 @@ impl Naming {
             is_refusing = is_refusing && continues_list(between, &task[end..]) || is_refusal(&task[..name.offset]);
             if is_refusing {
                 naming.refused.push(skill);
-            } else if naming.offset_of(skill).is_none() && aside_at(&asides, name.offset).is_none() {
+            } else if naming.offset_of(skill).is_none() && aside_at(&prompt.asides, name.offset).is_none() {
                 naming.asked.push((skill, name.offset));
             }
         }
@@ -51,12 +52,13 @@ impl Naming {
         naming
     }
 
-    /// Adds the skills whose configured phrases are anywhere in the prompt, as whole words.
-    pub fn add_triggered(&mut self, prompt: &str, triggers: &BTreeMap<String, Vec<String>>, library: &Library) {
+    /// Adds the skills whose configured phrases are anywhere in what was typed or pasted, as whole words.
+    pub fn add_triggered(&mut self, prompt: &Prompt<'_>, triggers: &BTreeMap<String, Vec<String>>, library: &Library) {
         if triggers.is_empty() {
             return;
         }
-        let normal = normalize(prompt);
+        let prompt = [&prompt.typed, "\n", &prompt.pasted].concat();
+        let normal = normalize(&prompt);
         let find = |phrase: &String| match phrase_key(phrase) {
             key if key.is_empty() => prompt.find(phrase.trim()).filter(|_| !phrase.trim().is_empty()),
             key => phrase_starts(&normal).find(|&start| normal[start..].starts_with(&key)),

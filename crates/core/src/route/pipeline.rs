@@ -42,8 +42,8 @@ pub fn with_recall<T>(library: &Library, query: &Query<'_>, rest: impl FnOnce(&P
     let prompt = &Prompt::new(query.task);
     let wording = Wording::new(prompt, &query.context.last_reply);
     let terms = &Terms::new(&wording, library);
-    let mut naming = Naming::new(&prompt.typed, library);
-    naming.add_triggered(query.task, query.triggers, library);
+    let mut naming = Naming::new(prompt, library);
+    naming.add_triggered(prompt, query.triggers, library);
     let followers = followers(query.context, library);
     let kept: &Vec<_> = &naming.asked.iter().map(|&(skill, _)| skill).chain(followers.iter().copied()).collect();
     let recalled = recall(terms, library.len(), kept);

@@ -36,6 +36,9 @@ impl<'a> Prompt<'a> {
         while let Some(rest) = after_wrapper(text) {
             text = rest.trim_start();
         }
+        while let Some(rest) = before_wrapper(text) {
+            text = rest.trim_end();
+        }
         if text.is_empty() && !whole.is_empty() {
             return Self { typed: bounded(whole), not_a_request: Some(NotARequest::MachineMade), ..Self::default() };
         }
@@ -126,6 +129,12 @@ fn after_wrapper(text: &str) -> Option<&str> {
     let opened = text.strip_prefix('<')?;
     let name = &opened[..opened.find(|c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_')?];
     name.contains(['-', '_']).then(|| opened.split_once(&format!("</{name}>")))?.map(|(_, rest)| rest)
+}
+
+/// What precedes such a wrapper at the end, on lines of its own.
+fn before_wrapper(text: &str) -> Option<&str> {
+    let (rest, name) = text.strip_suffix('>')?.rsplit_once("</")?;
+    name.contains(['-', '_']).then(|| rest.rsplit_once(&format!("\n<{name}>")))?.map(|(before, _)| before)
 }
 
 /// An editor lists its open files under headings, and puts the prompt under a last one such as `## My request:`.
