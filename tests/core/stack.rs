@@ -32,3 +32,15 @@ fn a_scan_that_was_cut_short_rules_out_no_language() {
     has_stack(&home, "app", "javascript, …");
     assert!(ids(&ask(&home, &["write a unit test"]), "bundle").contains(&"rust-testing"));
 }
+
+#[test]
+fn a_file_or_a_word_asks_for_its_language() {
+    let home = project(&[PYTHON]);
+    suggests(&home, &["write a unit test for lib.rs"], &["rust-testing"]);
+    suggests(&home, &["write a unit test for src/main.py"], &["python-testing"]);
+    let leader = |prompt| ask(&home, &[prompt])["ranking"][0]["id"].clone();
+    assert_eq!(leader("write go"), "golang-patterns");
+    for prompt in ["give it a go", "go back", "let it go"] {
+        assert_ne!(leader(prompt), "golang-patterns", "{prompt}");
+    }
+}

@@ -78,9 +78,9 @@ pub enum StackEvidence {
     Nothing,
     /// The task names it.
     Asked,
-    /// The project uses it.
+    /// The project uses it, or a file that the task names does.
     Same,
-    /// The project uses others.
+    /// They use others.
     Other,
     /// The project's stack is unknown.
     Unasked,
@@ -104,6 +104,7 @@ pub struct Examiner<'a> {
     followers: &'a [SkillNumber],
     stack: Stack<'a>,
     asked: Technologies,
+    file_languages: Technologies,
     task: TaskEvidence,
     /// For each term, its rarity, and that scaled by how much of the catalog shares it.
     rarities: Vec<(f32, f32)>,
@@ -144,7 +145,8 @@ impl<'a> Examiner<'a> {
         };
         let said = wording.terms.iter().filter(|term| term.source == Source::Typed).filter_map(|term| term.word);
         let asked = Technologies::named_by(said);
-        Self { library, context, terms, followers, stack: Stack::new(&context.stack), asked, task, rarities }
+        let (stack, file_languages) = (Stack::new(&context.stack), wording.file_languages);
+        Self { library, context, terms, followers, stack, asked, file_languages, task, rarities }
     }
 
     /// Whether the skill is for a stack that neither the project nor the task has.
@@ -184,6 +186,14 @@ impl<'a> Examiner<'a> {
     fn stack_evidence(&self, id: &str, technologies: Technologies) -> StackEvidence {
         if !technologies.is_empty() && self.asked.contains(technologies) {
             return StackEvidence::Asked;
+        }
+        // The files at hand say more than the project does.
+        if !technologies.is_empty() && !self.file_languages.is_empty() {
+            if self.file_languages.contains(technologies) {
+                return StackEvidence::Same;
+            } else if !self.file_languages.overlaps(technologies) {
+                return StackEvidence::Other;
+            }
         }
         match if self.stack.is_empty() { StackFit::Neutral } else { self.stack.fit_of(id, technologies) } {
             StackFit::Same => StackEvidence::Same,

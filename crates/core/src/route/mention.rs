@@ -30,6 +30,11 @@ pub fn is_identifier(before: &str, word: &str, after: &str) -> bool {
         && (before.ends_with(['$', '_']) || before.ends_with("--") || after.starts_with('_') || is_quoted)
 }
 
+/// Whether the word between these texts ends a file's name.
+pub fn is_extension(before: &str, after: &str) -> bool {
+    before.strip_suffix('.').is_some_and(|name| name.ends_with(char::is_alphanumeric)) && !after.starts_with(['/', '('])
+}
+
 /// The text with a placeholder for each address, aside and identifier, so that they are part of no phrase.
 pub fn masked<'a>(text: &'a str, addresses: &[Range<usize>], asides: &[Aside]) -> Cow<'a, str> {
     let mut masked = Cow::Borrowed(text);

@@ -138,6 +138,10 @@ impl Technologies {
         Self(self.0 | other.0)
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }

@@ -7,10 +7,11 @@ use foldhash::HashMap;
 
 use super::aside::{Aside, aside_at, ends_clause};
 use super::lexicon::{implied_word, is_asking, is_language_go};
-use super::mention::{addresses, is_identifier, masked};
+use super::mention::{addresses, is_extension, is_identifier, masked};
 use super::prompt::Prompt;
 use super::reply;
 use super::situation::{CueKind, Situation};
+use super::stack::{Technologies, language_of_extension};
 use super::subject::is_subject_word;
 use crate::text::phrases::normalize;
 use crate::text::{Form, Language, is_follow_up, is_stop_character, is_unspaced, terms_of, words, written_suffix};
@@ -78,6 +79,8 @@ pub struct Wording<'a> {
     /// The typed text, as phrases are matched against it.
     pub normal: String,
     pub language: Option<Language>,
+    /// The languages of the files that the typed text names.
+    pub file_languages: Technologies,
     pub tone: Tone,
     /// Whether the terms include those of an offer that the prompt accepts.
     pub accepts_offer: bool,
@@ -229,6 +232,12 @@ impl<'a> Reader<'a> {
             let source = if is_mentioned { Source::Pasted } else { source };
             let has_terms = !self.is_skipped(before, word, after) && self.read_word(word, factor, source, place);
             self.wording.tone.count(&lower, has_terms);
+            if source == Source::Typed
+                && is_extension(before, after)
+                && let Some(language) = language_of_extension(word)
+            {
+                self.wording.file_languages = self.wording.file_languages.with(Technologies::of_word(language));
+            }
             if let Some(kind) = implied_word(before, &lower, after) {
                 self.read_implied(kind, scale * aside.map_or(1.0, Aside::weight) * tuning.implied_word, place);
             }
