@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use asf::{IndexBuilder, Router};
 use serde_json::json;
 
-use crate::prompts::{ask, first_suggestions, project, suggests};
+use crate::prompts::{BODY, ask, first_suggestions, project, suggests};
 use crate::support::ids;
 
 const OFFER: &str = "The tests pass. Shall I open the pull request?";
@@ -107,6 +107,23 @@ fn a_quotation_is_not_the_request() {
             ("is “run security-review first” polite?", None),
             ("\"make 5 slides out of this\"", Some("pptx")),
             ("for the 13\" screen, make 5 slides, and for the 15\" too", Some("pptx")),
+        ],
+    );
+}
+
+#[test]
+fn a_skills_own_phrase_counts_as_far_as_it_is_the_prompt() {
+    let home = project(&[]);
+    home.skill(".claude/skills/standup", "description: Daily report. Use when the user says \"catch me up\".", BODY);
+    home.skill(".claude/skills/terse", "description: Short answers\ntriggers: [\"don't ramble\"]", BODY);
+    first_suggestions(
+        &home,
+        &[
+            ("catch me up", Some("standup")),
+            ("ok, can you catch me up please?", Some("standup")),
+            ("don't ramble", Some("terse")),
+            ("don't catch me up", None),
+            ("my sister said she would catch me up later at the station, so I left early", None),
         ],
     );
 }

@@ -114,6 +114,8 @@ constants! {
     runner_up_share: f32 = 0.7;
     /// The share of a situation's certainty that its skill gets when the prompt has no terms. It is set, not fitted.
     bare_situation: f32 = 0.85;
+    /// The confidence in a skill when the whole prompt is one of its trigger phrases. It is set, not fitted.
+    whole_phrase: f32 = 0.9;
     /// Once asf speaks, the confidence that each skill needs.
     needed_to_join: f32 = 0.35;
     /// A skill with less than this share of the best score is not suggested. The fit leaves such candidates out.

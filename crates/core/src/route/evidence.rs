@@ -8,8 +8,9 @@ use super::subject::{name_words, read_name};
 use super::terms::{Kind, SituationTerms, Term, Terms};
 use super::wording::{Source, Wording};
 use crate::catalog::Relation;
-use crate::index::{Facts, Hit, idf};
+use crate::index::{Facts, Hit, PHRASE_PREFIX, idf};
 use crate::text::background::Counts;
+use crate::text::is_stop_word;
 
 /// How many of the latest loaded skills point to the next one, and to how many each.
 const POINTING_SKILLS: usize = 2;
@@ -45,7 +46,8 @@ pub struct Evidence {
     /// How many typed words it holds anywhere, and how many of the task's pairs of words its summary holds.
     pub words: f32,
     pub pairs: f32,
-    pub has_phrase: bool,
+    /// How much of the task is one of its trigger phrases.
+    pub phrase_share: f32,
     /// How many words of its name narrow it down to something that the task neither says nor implies.
     pub unexplained_words: f32,
     /// Whether a task of some length shares nothing with its summary but its name, and that is an everyday word:
@@ -101,6 +103,7 @@ pub struct Examiner<'a> {
     library: &'a Library,
     context: &'a Context,
     terms: &'a Terms<'a>,
+    normal: &'a str,
     followers: &'a [SkillNumber],
     stack: Stack<'a>,
     asked: Technologies,
@@ -114,7 +117,7 @@ impl<'a> Examiner<'a> {
     pub fn new(
         library: &'a Library,
         context: &'a Context,
-        wording: &Wording<'_>,
+        wording: &'a Wording<'_>,
         terms: &'a Terms<'a>,
         followers: &'a [SkillNumber],
     ) -> Self {
@@ -146,7 +149,18 @@ impl<'a> Examiner<'a> {
         let said = wording.terms.iter().filter(|term| term.source == Source::Typed).filter_map(|term| term.word);
         let asked = Technologies::named_by(said);
         let (stack, file_languages) = (Stack::new(&context.stack), wording.file_languages);
-        Self { library, context, terms, followers, stack, asked, file_languages, task, rarities }
+        Self {
+            library,
+            context,
+            terms,
+            normal: &wording.normal,
+            followers,
+            stack,
+            asked,
+            file_languages,
+            task,
+            rarities,
+        }
     }
 
     /// Whether the skill is for a stack that neither the project nor the task has.
@@ -208,7 +222,10 @@ impl<'a> Examiner<'a> {
         let held = hits.iter().zip(&self.terms.terms).zip(&self.rarities).filter(|((hit, _), _)| hit.steps() > 0);
         for ((hit, term), &(rarity, topical_rarity)) in held {
             evidence.unexplained_words -= f32::from(hit.in_name() && term.is_subject);
-            evidence.has_phrase |= term.kind == Kind::Phrase;
+            if term.kind == Kind::Phrase {
+                let share = content_length(&term.text[PHRASE_PREFIX.len()..]) / content_length(self.normal);
+                evidence.phrase_share = evidence.phrase_share.max(share.min(1.0));
+            }
             evidence.pairs += f32::from(term.kind == Kind::Pair && hit.in_summary());
             if (term.kind, term.source) == (Kind::Word, Source::Typed) {
                 evidence.words += 1.0;
@@ -251,6 +268,11 @@ pub fn followers(context: &Context, library: &Library) -> Vec<SkillNumber> {
         edges.map(|(target, _)| target).take(MAX_FOLLOWERS)
     };
     latest.flat_map(next).filter(|&skill| !context.loaded.iter().any(|id| id == library.id(skill))).collect()
+}
+
+/// The bytes of a normalized text that are not in function words, and at least one.
+fn content_length(normal: &str) -> f32 {
+    normal.split(' ').filter(|&word| word != "." && !is_stop_word(word)).map(str::len).sum::<usize>().max(1) as f32
 }
 
 /// From zero for a term that every skill has, to one for a term that none has.

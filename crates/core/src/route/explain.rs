@@ -4,7 +4,7 @@ use super::decide::{Judged, needed, overall_confidence};
 use super::prompt::NotARequest;
 use super::query::Sensitivity;
 use super::recall::{Candidate, Recalled};
-use super::signals::{CONFIDENCE, of_bare_situation};
+use super::signals::{CONFIDENCE, of_bare_situation, of_phrase};
 use super::terms::Terms;
 use crate::index::Hit;
 
@@ -53,6 +53,9 @@ pub fn verdict(not_a_request: Option<NotARequest>, sensitivity: Option<Sensitivi
         (.., Some(best)) if best.is_named => "the prompt names the first skill, or has its trigger".to_owned(),
         (Some(sensitivity), _, Some(best)) if of_bare_situation(&best.evidence) >= needed(sensitivity) => {
             "suggested: the prompt shows a situation and nothing else, and the first skill is named for it".to_owned()
+        }
+        (Some(sensitivity), _, Some(best)) if of_phrase(&best.evidence) >= needed(sensitivity) => {
+            "suggested: most of the prompt is a phrase that the skill gives as its trigger".to_owned()
         }
         (Some(sensitivity), _, Some(best)) => {
             let (confidence, needed) = (overall_confidence(usable), needed(sensitivity));

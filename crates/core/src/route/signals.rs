@@ -15,7 +15,7 @@ pub const BOOSTS: &[Signal] = &[
     Signal("described for the situation", 0.17, |e| for_skills(e, e.situation_in_summary)),
     Signal("matches much of the prompt", 0.45, Evidence::coverage),
     Signal("name with unexplained words", -0.15, |e| for_skills(e, log1pf(e.unexplained_words))),
-    Signal("quotes the prompt", 0.47, |e| for_skills(e, flag(e.has_phrase))),
+    Signal("quotes the prompt", 0.47, |e| for_skills(e, flag(e.phrase_share > 0.0))),
     Signal("other stack", -1.18, |e| flag(e.stack == StackEvidence::Other)),
     Signal("stack not asked for", -0.09, |e| for_skills(e, flag(e.stack == StackEvidence::Unasked))),
     Signal("own skill", 0.67, |e| flag(e.is_own)),
@@ -39,7 +39,7 @@ pub const CONFIDENCE: &[Signal] = &[
     Signal("share of the prompt that it matches", 0.78, |e| for_skills(e, e.coverage())),
     Signal("adjacent words in the summary", 0.63, |e| for_skills(e, log1pf(e.pairs))),
     Signal("its score", 0.55, |e| for_skills(e, log1pf(e.standing.score.max(0.0)))),
-    Signal("one of its trigger phrases", -0.19, |e| flag(e.has_phrase)),
+    Signal("one of its trigger phrases", -0.19, |e| flag(e.phrase_share > 0.0)),
     Signal("unexplained words in its name", -0.70, |e| for_skills(e, log1pf(e.unexplained_words))),
     Signal("only an everyday name matched", -3.64, |e| flag(e.is_homonym)),
     Signal("a situation in the summary", 0.45, |e| e.situation_in_summary),
@@ -81,7 +81,13 @@ pub fn boost(evidence: &Evidence) -> f32 {
 }
 
 pub fn confidence(evidence: &Evidence) -> f32 {
-    (1.0 / (1.0 + expf(-sum(CONFIDENCE, evidence)))).max(of_bare_situation(evidence))
+    (1.0 / (1.0 + expf(-sum(CONFIDENCE, evidence)))).max(of_bare_situation(evidence)).max(of_phrase(evidence))
+}
+
+/// A trigger phrase is often everyday words, which the model takes for chat. Its author has said otherwise, and is
+/// believed as far as the prompt is that phrase.
+pub fn of_phrase(e: &Evidence) -> f32 {
+    flag(e.stack != StackEvidence::Other) * e.phrase_share.sqrt() * e.standing.share * tuning().whole_phrase
 }
 
 /// A bare traceback or "it's still doing it" has no words for the model to weigh. The best match is then about as sure

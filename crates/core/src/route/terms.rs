@@ -128,7 +128,9 @@ impl<'a> Terms<'a> {
                 all.push_pair(first, second, place);
             }
         }
-        all.push_phrases(&wording.normal);
+        all.push_phrases(&wording.normal, usize::MAX);
+        // A trigger phrase may itself be "don't overthink it".
+        wording.prohibitions.iter().for_each(|normal| all.push_phrases(normal, ". ".len()));
         wording.situations.iter().take(MAX_SITUATIONS).for_each(|&situation| all.push_situation(situation));
         all
     }
@@ -207,12 +209,12 @@ impl<'a> Terms<'a> {
         }
     }
 
-    fn push_phrases(&mut self, normal: &str) {
+    fn push_phrases(&mut self, normal: &str, last_start: usize) {
         let mut ranges = Vec::new();
         for (_, dictionary) in &self.dictionaries {
             find_phrases(&dictionary.terms, PHRASE_PREFIX, normal, |range, _| ranges.push(range));
         }
-        for range in ranges {
+        for range in ranges.into_iter().filter(|range| range.start <= last_start) {
             let text = [PHRASE_PREFIX, normal.get(range.clone()).unwrap_or_default()].concat();
             if !self.has(&text) {
                 let (found, place) = (self.find(&text), Place::at(range.start, 0));

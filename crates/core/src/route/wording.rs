@@ -78,6 +78,8 @@ pub struct Wording<'a> {
     pub situations: Vec<Recognised>,
     /// The typed text, as phrases are matched against it.
     pub normal: String,
+    /// Each order not to do something, in the same form. `normal` has a placeholder for it.
+    pub prohibitions: Vec<String>,
     pub language: Option<Language>,
     /// The languages of the files that the typed text names.
     pub file_languages: Technologies,
@@ -138,6 +140,8 @@ impl<'a> Wording<'a> {
             }
         }
         let mut wording = reader.wording;
+        let negated = prompt.asides.iter().filter(|aside| aside.is_negated);
+        wording.prohibitions = negated.map(|aside| normalize(&prompt.typed[aside.range.clone()])).collect();
         wording.situations.sort_by(|a, b| b.certainty.total_cmp(&a.certainty));
         Self { tone: if accepts_offer { wording.tone } else { tone }, normal, accepts_offer, ..wording }
     }
