@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use asf::{IndexBuilder, Router};
 use serde_json::json;
 
-use crate::prompts::{BODY, ask, first_suggestions, project, suggests};
-use crate::support::ids;
+use crate::prompts::{BODY, PYTHON, ask, first_suggestions, project, suggests};
+use crate::support::{Home, ids};
 
 const OFFER: &str = "The tests pass. Shall I open the pull request?";
 
@@ -126,4 +126,30 @@ fn a_skills_own_phrase_counts_as_far_as_it_is_the_prompt() {
             ("my sister said she would catch me up later at the station, so I left early", None),
         ],
     );
+}
+
+/// The everyday skills, among others that share many words with a traceback or a complaint.
+fn crowded() -> Home {
+    let home = project(&[PYTHON]);
+    let details = "Routing calls await the endpoint function, which returns a raw response for the app to read users.";
+    home.skill(".claude/skills/fastapi-patterns", "description: Build FastAPI services and their responses", details);
+    for n in 0..40 {
+        home.skill(&format!(".claude/skills/widget-{n}"), &format!("description: Fix issues in widget {n}"), BODY);
+        home.skill(&format!(".claude/skills/gadget-{n}"), &format!("description: Calibrate gadget {n}"), BODY);
+    }
+    home
+}
+
+#[test]
+fn a_situation_is_not_buried_by_the_words_around_it() {
+    let python = "Traceback (most recent call last):\n  File \"/app/site-packages/fastapi/routing.py\", line 301, in app\n    \
+        raw_response = await run_endpoint_function(\n  File \"/app/main.py\", line 12, in read_user\n    \
+        return users[user_id]\nKeyError: 42";
+    let rust = "error[E0382]: borrow of moved value: `v`\n --> src/main.rs:4:20\n  |\n2 |     let v = vec![1];\n  \
+        |         - move occurs because `v` does not implement the `Copy` trait";
+    let home = crowded();
+    for prompt in [python, rust, &format!("can you look at this\n{python}")] {
+        suggests(&home, &[prompt], &["systematic-debugging"]);
+    }
+    first_suggestions(&home, &[("fix the a11y issues", Some("accessibility-audit"))]);
 }

@@ -62,6 +62,10 @@ constants! {
     asking_word: f32 = 0.2;
     /// The weight of a word in pasted text.
     pasted_word: f32 = 0.5;
+    /// The weight of all the words of pasted text that shows a situation, and what each typed term beyond
+    /// `few_terms` adds to that.
+    pasted_words: f32 = 1.0;
+    pasted_words_per_typed: f32 = 3.0;
     /// The weight of a word in "don't…", which still says what the talk is about.
     negated_word: f32 = 0.2;
     /// The weight of a word in a link or a path.
@@ -84,6 +88,8 @@ constants! {
     /// The weights of the words that skills use for a situation.
     primary_meaning: f32 = 0.7;
     related_meaning: f32 = 0.3;
+    /// With no more typed terms than this, a situation is much of what a task says.
+    few_terms: usize = 3;
 
     // Reranking.
 
@@ -112,7 +118,7 @@ constants! {
     needed_when_eager: f32 = 0.42;
     /// How much the second most confident skill adds to the first, in that decision.
     runner_up_share: f32 = 0.7;
-    /// The share of a situation's certainty that its skill gets when the prompt has no terms. It is set, not fitted.
+    /// The share of a situation's certainty that its skill gets when the prompt says nothing else. It is set, not fitted.
     bare_situation: f32 = 0.85;
     /// The confidence in a skill when the whole prompt is one of its trigger phrases. It is set, not fitted.
     whole_phrase: f32 = 0.9;

@@ -11,6 +11,7 @@ use crate::catalog::Relation;
 use crate::index::{Facts, Hit, PHRASE_PREFIX, idf};
 use crate::text::background::Counts;
 use crate::text::is_stop_word;
+use crate::tuning::tuning;
 
 /// How many of the latest loaded skills point to the next one, and to how many each.
 const POINTING_SKILLS: usize = 2;
@@ -32,6 +33,8 @@ pub struct TaskEvidence {
     pub follow_ups: f32,
     pub accepts_offer: bool,
     pub is_question: bool,
+    /// Whether it has no terms of its own, or only a few beside pasted output that shows a situation.
+    pub is_bare: bool,
 }
 
 /// What is true of one candidate.
@@ -141,6 +144,7 @@ impl<'a> Examiner<'a> {
             function_share: wording.tone.function_words as f32 / wording.tone.words.max(1) as f32,
             follow_ups: wording.tone.follow_ups as f32,
             accepts_offer: wording.accepts_offer,
+            is_bare: typed.is_empty() || wording.has_telling_output && typed.len() <= tuning().few_terms,
             is_question: matches!(
                 first,
                 "what" | "whats" | "where" | "which" | "is" | "are" | "does" | "did" | "do" | "was" | "why"

@@ -52,7 +52,7 @@ pub fn verdict(not_a_request: Option<NotARequest>, sensitivity: Option<Sensitivi
         (None, ..) => "a search gives the best matches, however weak".to_owned(),
         (.., Some(best)) if best.is_named => "the prompt names the first skill, or has its trigger".to_owned(),
         (Some(sensitivity), _, Some(best)) if of_bare_situation(&best.evidence) >= needed(sensitivity) => {
-            "suggested: the prompt shows a situation and nothing else, and the first skill is named for it".to_owned()
+            "suggested: the prompt shows a situation and little else, and the first skill is named for it".to_owned()
         }
         (Some(sensitivity), _, Some(best)) if of_phrase(&best.evidence) >= needed(sensitivity) => {
             "suggested: most of the prompt is a phrase that the skill gives as its trigger".to_owned()

@@ -10,7 +10,8 @@ const OPENING_BYTES: usize = 6 << 10;
 const CLOSING_BYTES: usize = 2 << 10;
 
 /// How a line of a shell session, a diff or a quotation starts.
-const PASTED_OPENINGS: &[&str] = &[">", "$ ", "❯", "➜", "+", "@@", "---", "===", "diff --git", "Traceback (", "⎿"];
+const PASTED_OPENINGS: &[&str] =
+    &[">", "$ ", "❯", "➜", "+", "@@", "---", "===", "diff --git", "Traceback (", "error[", "--> ", "⎿"];
 
 /// Why a prompt asks nothing of the model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,7 +68,7 @@ fn split(text: &str) -> (String, String) {
         in_own_output = is_own_output(line) || opens_hint || in_own_output && (is_item(line) || line.is_empty());
         let is_fence = line.trim_start().starts_with("```");
         in_fence ^= is_fence;
-        let is_amid_output = follows_pasted && !line.trim().is_empty() && looks_pasted(next);
+        let is_amid_output = follows_pasted && continues_output(line, next);
         let is_output = looks_pasted(line) && (follows_pasted || !is_terse_request(line));
         follows_pasted = in_fence || is_output || is_amid_output;
         if !in_own_output {
@@ -105,8 +106,18 @@ fn looks_pasted(line: &str) -> bool {
     };
     let (tokens, plain) = (trimmed.split_whitespace().count(), trimmed.split_whitespace().filter(is_plain).count());
     let function_words = words(trimmed).filter(|(_, word)| word.len() > 1 && is_stop_word(word)).count();
-    let is_indented = line.starts_with(['\t', ' ']) && !trimmed.starts_with(['-', '*']);
-    function_words * 6 < tokens && (plain * 2 <= tokens || is_indented && plain < tokens)
+    function_words * 6 < tokens && (plain * 2 <= tokens || is_indented(line) && plain < tokens)
+}
+
+/// Whether a line that follows output is more of it, as a traceback's source lines and `exit status 2` are.
+fn continues_output(line: &str, next: &str) -> bool {
+    let is_status = || line.ends_with(|c: char| c.is_ascii_digit()) && !words(line).any(|(_, word)| is_stop_word(word));
+    !line.trim().is_empty() && (is_indented(line) || is_indented(next) || looks_pasted(next) || is_status())
+}
+
+/// A nested list's item is not.
+fn is_indented(line: &str) -> bool {
+    line.starts_with(['\t', ' ']) && !line.trim_start().starts_with(['-', '*'])
 }
 
 /// A word and the things that it is about, with none of the punctuation of code: `review src/a.py #12`.

@@ -87,11 +87,9 @@ fn best_of(candidates: &[Candidate]) -> Option<usize> {
 /// and a boost for the share of its name that the task holds.
 fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candidate> {
     let tuning = tuning();
-    let is_synonym = |kind| matches!(kind, Kind::Synonym(_));
     let task_mass =
-        terms.terms.iter().filter(|term| !is_synonym(term.kind)).map(|term| term.mass).sum::<f32>().max(TINY);
-    let shares: Vec<Shares> =
-        terms.terms.iter().take_while(|term| matches!(term.kind, Kind::Word | Kind::Synonym(_))).map(shares).collect();
+        terms.terms.iter().filter(|term| term.kind == Kind::Word).map(|term| term.mass).sum::<f32>().max(TINY);
+    let shares: Vec<Shares> = terms.terms.iter().map(shares).collect();
     let measure = |candidate: &Candidate| {
         let cells = recalled.hits(candidate).iter().zip(&shares);
         let add = |sums: [f32; 4], (hit, shares): (&Hit, &Shares)| {
@@ -123,9 +121,9 @@ fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candi
 /// number makes that one vector addition.
 type Shares = [[f32; 4]; 4];
 
-/// A synonym counts only in a summary, and not towards Jaccard.
+/// A synonym or a situation's word counts only in a summary, and not towards Jaccard.
 fn shares(term: &Term<'_>) -> Shares {
-    let (all, own) = (term.mass, if matches!(term.kind, Kind::Synonym(_)) { 0.0 } else { term.mass });
+    let (all, own) = (term.mass, if term.kind == Kind::Word { term.mass } else { 0.0 });
     [[0.0; 4], [own, 0.0, 0.0, 0.0], [all, own, 0.0, 0.0], [all, own, all, 0.0]]
 }
 

@@ -93,7 +93,7 @@ pub fn of_phrase(e: &Evidence) -> f32 {
 /// A bare traceback or "it's still doing it" has no words for the model to weigh. The best match is then about as sure
 /// as the situation, if its name says no more than that.
 pub fn of_bare_situation(e: &Evidence) -> f32 {
-    let holds = e.task.terms == 0.0 && e.standing.share >= 1.0 && e.unexplained_words == 0.0;
+    let holds = e.task.is_bare && e.standing.share >= 1.0 && e.unexplained_words == 0.0;
     flag(holds) * e.situation_in_name * tuning().bare_situation
 }
 

@@ -225,6 +225,8 @@ impl<'a> Terms<'a> {
 
     fn push_situation(&mut self, Recognised { situation, certainty, place }: Recognised) {
         let mut meanings = Vec::new();
+        // In "fix the a11y issues", a skill that matches the situation matches most of the task.
+        let is_the_subject = certainty >= tuning().pasted_certainty && self.typed.len() <= tuning().few_terms;
         for meaning in situation.meanings() {
             let text = term_of(meaning.text);
             let position = self.terms.iter().position(|term| term.text == text).or_else(|| {
@@ -237,6 +239,9 @@ impl<'a> Terms<'a> {
                 let factor = if meaning.is_primary { tuning().primary_meaning } else { tuning().related_meaning };
                 let at = self.push(text.into(), Kind::Meaning, Source::Implied, place, certainty * factor, &found)?;
                 self.terms[at].is_subject = is_subject;
+                if meaning.is_primary && is_the_subject {
+                    self.terms[at].mass = certainty * self.weigh(&found).1;
+                }
                 Some(at)
             });
             meanings.extend(position.map(|at| (at, meaning.is_primary)));

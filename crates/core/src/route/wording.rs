@@ -86,6 +86,8 @@ pub struct Wording<'a> {
     pub tone: Tone,
     /// Whether the terms include those of an offer that the prompt accepts.
     pub accepts_offer: bool,
+    /// Whether pasted text shows a situation.
+    pub has_telling_output: bool,
 }
 
 impl Place {
@@ -120,7 +122,10 @@ impl<'a> Wording<'a> {
         let (tone, typed_terms) = (std::mem::take(&mut reader.wording.tone), reader.wording.terms.len());
         reader.read_text(&prompt.pasted, Source::Pasted, &[], &[]);
         reader.wording.recognise(&normal, Source::Typed, 1.0);
-        reader.wording.recognise(&normalize(&prompt.pasted), Source::Pasted, 1.0);
+        reader.wording.has_telling_output = reader.wording.recognise(&normalize(&prompt.pasted), Source::Pasted, 1.0);
+        if reader.wording.has_telling_output {
+            reader.wording.subdue_pasted(typed_terms);
+        }
         let quotations = prompt.asides.iter().filter(|aside| !aside.is_negated).map(|aside| aside.range.clone());
         let cited: Vec<&str> = addresses.into_iter().chain(quotations).map(|range| &prompt.typed[range]).collect();
         if !cited.is_empty() {
@@ -146,8 +151,17 @@ impl<'a> Wording<'a> {
         Self { tone: if accepts_offer { wording.tone } else { tone }, normal, accepts_offer, ..wording }
     }
 
-    /// Several cues make a situation more certain than any one of them.
-    fn recognise(&mut self, normal: &str, source: Source, scale: f32) {
+    /// Output that shows a situation is evidence of that. Its many words share a weight, or they would bury it.
+    fn subdue_pasted(&mut self, typed_terms: usize) {
+        let pasted = &mut self.terms[typed_terms..];
+        let further_terms = typed_terms.saturating_sub(tuning().few_terms);
+        let allowed = tuning().pasted_words + tuning().pasted_words_per_typed * further_terms as f32;
+        let scale = (allowed / pasted.iter().map(|term| term.factor).sum::<f32>()).min(1.0);
+        pasted.iter_mut().for_each(|term| term.factor *= scale);
+    }
+
+    /// Whether pasted text shows a situation. Several cues make one more certain than any one of them.
+    fn recognise(&mut self, normal: &str, source: Source, scale: f32) -> bool {
         let tuning = tuning();
         let mut seen_pasted = Vec::new();
         Situation::find_in(normal, |situation, kind, offset| {
@@ -169,6 +183,7 @@ impl<'a> Wording<'a> {
                 None => self.situations.push(Recognised { situation, certainty, place: Place::at(offset, 0) }),
             }
         });
+        !seen_pasted.is_empty()
     }
 }
 
