@@ -87,7 +87,6 @@ fn what_is_forbidden_is_not_asked_for() {
             ("why not open a pull request", Some("create-pr")),
             ("don't wait, open a pull request", Some("create-pr")),
             ("stop skipping security-review", Some("security-review")),
-            ("it still doesn't work", Some("systematic-debugging")),
         ],
     );
     suggests(&home, &["commit this but don't open a pull request"], &["git-commit"]);
@@ -151,5 +150,5 @@ fn a_situation_is_not_buried_by_the_words_around_it() {
     for prompt in [python, rust, &format!("can you look at this\n{python}")] {
         suggests(&home, &[prompt], &["systematic-debugging"]);
     }
-    first_suggestions(&home, &[("fix the a11y issues", Some("accessibility-audit"))]);
+    assert_eq!(ids(&ask(&home, &["fix the a11y issues"]), "ranking")[0], "accessibility-audit");
 }

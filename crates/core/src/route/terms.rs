@@ -225,8 +225,14 @@ impl<'a> Terms<'a> {
 
     fn push_situation(&mut self, Recognised { situation, certainty, place }: Recognised) {
         let mut meanings = Vec::new();
-        // In "fix the a11y issues", a skill that matches the situation matches most of the task.
+        // In "fix the a11y issues", a skill for accessibility matches most of the task. So a meaning has mass in a short
+        // task, unless the task has a commoner word for the situation.
         let is_the_subject = certainty >= tuning().pasted_certainty && self.typed.len() <= tuning().few_terms;
+        let primaries = situation.meanings().filter(|meaning| is_the_subject && meaning.is_primary);
+        let said = primaries
+            .map(|meaning| term_of(meaning.text))
+            .filter_map(|text| self.terms.iter().find(|term| term.text == text));
+        let commonest_said = said.map(|term| term.summaries).max().unwrap_or(0);
         for meaning in situation.meanings() {
             let text = term_of(meaning.text);
             let position = self.terms.iter().position(|term| term.text == text).or_else(|| {
@@ -239,7 +245,7 @@ impl<'a> Terms<'a> {
                 let factor = if meaning.is_primary { tuning().primary_meaning } else { tuning().related_meaning };
                 let at = self.push(text.into(), Kind::Meaning, Source::Implied, place, certainty * factor, &found)?;
                 self.terms[at].is_subject = is_subject;
-                if meaning.is_primary && is_the_subject {
+                if meaning.is_primary && is_the_subject && summaries > commonest_said {
                     self.terms[at].mass = certainty * self.weigh(&found).1;
                 }
                 Some(at)

@@ -28,7 +28,7 @@ pub struct Settings {
     pub mute: Vec<String>,
     /// Skills that an untrusted project mutes. They are not suggested, but stay within reach in every other way.
     pub unsuggested: Vec<String>,
-    /// For each skill, the phrases that always bring it up.
+    /// For each skill, the phrases that bring it up.
     pub triggers: BTreeMap<String, Vec<String>>,
 }
 
