@@ -33,8 +33,7 @@ TARGETS: list[tuple[str, str, str, float, float]] = [
     ("crowded", "all", "described", 92, 100),
     ("crowded", "all", "lost", 0, 2),
     ("crowded", "all", "chars", 0, 85),
-    # The target is 45, which is one load away. This floor keeps what has been reached.
-    ("crowded", "all", "hinted", 44.5, 100),
+    ("crowded", "all", "hinted", 45, 100),
     ("crowded", "all", "speaks", 0, 22),
 ]
 

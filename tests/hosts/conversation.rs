@@ -97,6 +97,22 @@ fn unused_suggestions_silence_a_weak_match_but_not_a_strong_one() {
 }
 
 #[test]
+fn unused_suggestions_for_actions_silence_no_prompt() {
+    let user = undescribed();
+    let kinds = ["one", "two", "three"];
+    for kind in kinds {
+        let skill = format!("---\ndescription: Format {kind} files\npaths: ['*.{kind}']\n---\nSteps");
+        user.write(&format!(".claude/skills/format-{kind}/SKILL.md"), skill);
+    }
+    let talk = Talk::start(&user, "one");
+    for kind in kinds {
+        let read = json!({"tool_name": "Read", "tool_input": {"file_path": format!("a.{kind}")}});
+        assert_eq!(suggested(&talk.send("PreToolUse", read)), [format!("format-{kind}")]);
+    }
+    assert_eq!(suggested(&talk.prompt("is the forecast ready")), ["weather"]);
+}
+
+#[test]
 fn a_rewind_takes_back_the_later_hints_alone() {
     let user = undescribed();
     user.described(".claude/skills/kiln", KILN_DESCRIPTION);

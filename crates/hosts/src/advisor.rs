@@ -21,7 +21,7 @@ const BACKGROUND_CONFIDENCE: [f32; 2] = [0.005, 0.1];
 const ASKED_FOR: f32 = 0.95;
 /// A skill that was suggested and not loaded is suggested once more, when a later prompt is this sure of it.
 const REMINDED: f32 = 0.85;
-/// Each suggestion that was not taken up raises the confidence that the next one needs, in these steps.
+/// Each suggestion for a prompt that was not taken up raises the confidence that the next one needs, in these steps.
 const NEEDED_AFTER_UNHEEDED: [f32; 4] = [0.0, 0.65, 0.75, 0.85];
 /// Besides descriptions, a hint spends about this on its opening and on how to load the best match.
 const OVERHEAD_CHARS: usize = 400;
@@ -126,7 +126,10 @@ impl<'a> Advisor<'a> {
             Action::Load(name) => return self.on_load(name),
         };
         let answer = self.routing.answer(self.routing.view.settings.prompt("").context(&context));
-        self.write(&self.worth_telling(&answer, None, 0.0), &answer, &[], None)
+        let entries = self.worth_telling(&answer, None, 0.0);
+        let hint = self.write(&entries, &answer, &[], None)?;
+        self.conversation.add(Mark::ForAction, entries.iter().map(|entry| &entry.id));
+        Ok(hint)
     }
 
     /// The best matches for words that the model chose, with their descriptions.
@@ -220,8 +223,10 @@ impl<'a> Advisor<'a> {
     /// The confidence that a prompt's best match needs by now. A user who chose `eager` wants the weak matches too.
     fn needed(&self) -> f32 {
         let settings = &self.routing.view.settings;
-        let is_unheeded =
-            |id: &&str| !self.conversation.has(Mark::Loaded, id) && !settings.pin.iter().any(|pin| pin == id);
+        let is_unheeded = |id: &&str| {
+            !self.conversation.has_any(&[Mark::Loaded, Mark::ForAction], id)
+                && !settings.pin.iter().any(|pin| pin == id)
+        };
         let unheeded =
             self.conversation.values(Mark::Suggested).filter(is_unheeded).take(NEEDED_AFTER_UNHEEDED.len() - 1);
         if settings.sensitivity == Sensitivity::Eager { 0.0 } else { NEEDED_AFTER_UNHEEDED[unheeded.count()] }

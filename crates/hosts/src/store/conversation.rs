@@ -32,6 +32,8 @@ pub enum Mark {
     Rewritten = b'r',
 
     Suggested = b'd',
+    /// It was suggested for a file or a command, and not for a prompt.
+    ForAction = b'c',
     /// The ids that fitted a prompt, with a tab after each. The last such line is that of the latest prompt.
     Fitted = b'f',
     Background = b'b',
