@@ -56,11 +56,14 @@ fn text_with(request: &str, part: &str) -> String {
 fn assert_listing_then_background(first: &str, second: &str) {
     let listing = |request| {
         let text = text_with(request, EVERYDAY);
-        // Gemini CLI's system prompt also has paths that differ from run to run.
+        // Gemini CLI's system prompt also has paths that differ from run to run, and so does its order of skills.
         let inner = text.split_once("<available_skills>").and_then(|(_, rest)| rest.split_once("</available_skills>"));
-        inner.map_or(text.clone(), |(listing, _)| listing.to_owned())
+        let Some((listing, _)) = inner else { return text };
+        let mut entries: Vec<&str> = listing.split("<skill>").map(str::trim).collect();
+        entries.sort_unstable();
+        entries.join("\n")
     };
-    assert!(listing(first) == listing(second), "the listing has changed");
+    assert_eq!(listing(first), listing(second), "the listing has changed");
     assert_eq!(second.matches(BACKGROUND).count(), first.matches(BACKGROUND).count() + 1);
     let background = texts(second).into_iter().rfind(|text| text.contains(BACKGROUND)).unwrap();
     let added = described(background.split_once(BACKGROUND).unwrap().1);
