@@ -82,13 +82,13 @@ impl Host for Claude {
         transcript::usage_counts(&state_file(places))
     }
 
-    /// `cwd` follows the model's `cd`, and the listing's module is not told it.
     /// On Windows it uses Git Bash if Git is installed.
     fn shell(&self) -> Shell {
         let has_bash = || env::var_os("CLAUDE_CODE_GIT_BASH_PATH").is_some() || on_path("git").is_some();
         if cfg!(windows) && !has_bash() { Shell::PowerShell } else { Shell::Posix }
     }
 
+    /// `cwd` follows the model's `cd`, and the listing's module is not told it.
     fn session(&self, event: &Event) -> Session {
         let session = event.session("prompt_id");
         let project = folder_from_env("CLAUDE_PROJECT_DIR").or(session.project).or_else(|| env::current_dir().ok());

@@ -96,12 +96,12 @@ fn config_files(places: &Places) -> impl Iterator<Item = PathBuf> {
     places.in_project(".codex/config.toml").into_iter().chain([places.config.join("config.toml")])
 }
 
-/// Whether a config has the line with which asf takes the listing out.
 pub fn hides_skills(places: &Places) -> bool {
     Record::in_force(places).is_some_and(|record| record.hides_skills)
         || config_files(places).any(|file| fs::read_to_string(file).is_ok_and(|text| has_asfs_line(&text)))
 }
 
+/// Whether a config has the line with which asf takes the listing out.
 fn has_asfs_line(config: &str) -> bool {
     config.contains(&format!("{} = false # {SIGNATURE}", LISTS_SKILLS[1]))
 }

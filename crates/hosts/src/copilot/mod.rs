@@ -96,11 +96,11 @@ impl Host for Copilot {
         Some(&transcript::FORMAT)
     }
 
-    /// Few events name the transcript.
     fn dialect(&self) -> Dialect {
         Dialect::CommentsAndTrailingCommas
     }
 
+    /// Few events name the transcript.
     fn session(&self, event: &Event) -> Session {
         let session = event.session("timestamp");
         let home = env::home_dir().filter(|_| event.text("agent_id").is_empty());
