@@ -48,6 +48,17 @@ for (const transport of TRANSPORTS) {
     assert.match(home.read("memory.jsonl"), /kiwi/);
   });
 
+  test(`${transport}: a client has the new list before it has the search's answer`, async (t) => {
+    const home = new Home(t);
+    const client = await gateway(home, { files: reference("filesystem", home.root) }, transport);
+    let listed = [];
+    client.setNotificationHandler(ToolListChangedNotificationSchema, async () => {
+      listed = names((await client.listTools()).tools);
+    });
+    await search(client, "move or rename a file", 1);
+    assert.equal(listed.at(-1), "files__move_file");
+  });
+
   test(`${transport}: results are those of the server itself`, async (t) => {
     const home = new Home(t);
     const direct = await home.connect(reference("everything"));

@@ -44,7 +44,9 @@ test("behind the gateway 200 tools leave the request, and are still found and ca
   const [was, is] = [before, first].map((request) => Buffer.byteLength(request));
   t.diagnostic(`first request: ${was} bytes without the gateway, ${is} with it`);
   assert.ok(is <= 0.35 * was);
-  assert.ok(declared(searched).includes("mcp_asf_big__kafka_op_018"));
+  assert.match(lastResult(searched), /big__kafka_op_018/);
+  // Whether the host declares it one request earlier depends on the host's speed.
+  assert.ok(declared(called).includes("mcp_asf_big__kafka_op_018"));
   assert.match(lastResult(called), /CALLED kafka_op_018/);
   assert.match(lastResult(calledThrough), /CALLED redis_op_199/);
 

@@ -17,12 +17,16 @@ use rmcp::service::ServerInitializeError;
 use session::Session;
 use tokio::sync::Notify;
 use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
 
 use super::gateway::Gateway;
 use super::runtime;
 use super::view::View;
 
+/// How long a host gets to fetch a changed list of tools.
 const LISTING_WAIT: Duration = Duration::from_secs(1);
+/// How long it then gets to put the list to use. Nothing tells when it has, and Gemini CLI first reads files.
+const LISTING_SETTLE: Duration = Duration::from_millis(200);
 
 /// Where the server gets its catalog. It asks on every request, and so follows changes.
 pub trait ViewSource: Send + Sync + 'static {
@@ -75,8 +79,9 @@ impl Server {
     /// Lets the host fetch a changed list before it hears of the search, so that the model's next request
     /// has the new tools. A host that ignores `list_changed` is waited for only once.
     async fn await_listing(&self) {
-        if !self.is_list_ignored.swap(true, Ordering::Relaxed) {
-            _ = tokio::time::timeout(LISTING_WAIT, self.listed.notified()).await;
+        let is_worth_waiting = !self.is_list_ignored.swap(true, Ordering::Relaxed);
+        if is_worth_waiting && timeout(LISTING_WAIT, self.listed.notified()).await.is_ok() {
+            sleep(LISTING_SETTLE).await;
         }
     }
 
