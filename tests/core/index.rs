@@ -97,14 +97,11 @@ fn an_index_of_format_one_opens_whole() {
 fn other_terms_need_a_new_analyzer_version() {
     let description =
         "Reconciles parseHTML ledgers in C++. Use for \"close the books\". Not for taxes. Сверка 周报 café";
-    let index =
-        IndexBuilder::new().manifest(serde_json::json!({"id": "a", "description": description})).build().unwrap();
+    // The last of the technologies moves whenever another comes or goes.
+    let manifest = serde_json::json!({"id": "godot-scene-patterns", "description": description});
+    let index = IndexBuilder::new().manifest(manifest).build().unwrap();
     let bytes = index.as_bytes();
     let number = |at: usize| u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize;
-    let terms_and_postings = &bytes[number(20 + 8)..number(20 + 8 * 3)];
-    assert_eq!(
-        (number(12), crc32fast::hash(terms_and_postings)),
-        (3, 3_292_794_183),
-        "raise ANALYZER_VERSION, then update both"
-    );
+    let from_terms_to_ids = &bytes[number(20 + 8)..number(20 + 8 * 5)];
+    assert_eq!((number(12), crc32fast::hash(from_terms_to_ids)), (4, 1_663_728_685), "raise ANALYZER_VERSION, then update both");
 }

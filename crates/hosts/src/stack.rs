@@ -6,7 +6,8 @@ use std::path::Path;
 
 use asf_core::catalog::decode::read_text;
 use asf_core::catalog::is_vendored;
-use asf_core::route::{Stack, language_of_extension};
+use asf_core::route::Stack;
+use asf_core::text::language_of_extension;
 use serde_json::Value;
 
 // A conversation's start waits for this, so the work is bounded whatever the project's size.

@@ -9,14 +9,14 @@ use zerocopy::{FromZeros, IntoBytes};
 
 use super::count::Shard;
 use super::format::{
-    CARD_FIELDS, CHECKED_FROM, FORMAT_VERSION, Facts, Header, MAGIC, MAX_SKILLS, SECTIONS, StoredEdge,
+    CARD_FIELDS, CHECKED_FROM, FORMAT_VERSION, Facts, Header, MAGIC, MAX_SKILLS, SECTIONS, StoredEdge, StoredSubject,
 };
 use super::invert::Inversion;
 use super::reader::Index;
 use super::table;
 use crate::catalog::{Catalog, Graph, Port, Relation, Skill, Source};
 use crate::error::{Error, Result};
-use crate::text::{ANALYZER_VERSION, estimate_tokens, name_key};
+use crate::text::{ANALYZER_VERSION, Subject, estimate_tokens, name_key};
 
 /// What an index remembers of its making.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ pub fn compile(catalog: Catalog, fingerprint: u32) -> Result<Index> {
             }
             postings.iter_mut().for_each(|word| *word = word.to_le());
             let (names, cards) = (names(&skills), table::encode(cards(&skills, &graph).as_flattened())?);
-            let ids = table::encode(skills.iter().map(Skill::id))?;
+            let ids = ids(&skills)?;
             let details = table::encode(skills.into_par_iter().map(details).collect::<Vec<_>>())?;
             Ok((postings, facts, names, ids, cards, details))
         },
@@ -104,6 +104,11 @@ fn facts((skill, masses): (&Skill, [f32; 2])) -> Facts {
             | flag(Facts::HAS_PATHS, !manifest.paths.is_empty())
             | flag(Facts::HAS_BODY, !skill.body.trim().is_empty()),
     }
+}
+
+fn ids(skills: &[Skill]) -> Result<Vec<u8>> {
+    let subjects: Vec<_> = skills.iter().map(|skill| StoredSubject::new(Subject::of(skill.id()))).collect();
+    table::encode(skills.iter().map(|skill| skill.id().as_bytes()).chain([subjects.as_bytes()]))
 }
 
 /// An id outranks an alias, and an alias that several skills share names none of them.

@@ -4,6 +4,7 @@ use zerocopy::little_endian::{U16, U32, U64};
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
 use crate::catalog::{Edge, Origin, Relation};
+use crate::text::{Subject, Technologies};
 
 pub const MAGIC: [u8; 8] = *b"asfindex";
 pub const FORMAT_VERSION: u32 = 1;
@@ -23,7 +24,7 @@ pub enum Section {
     Postings,
     /// One [`Facts`] for each skill.
     Facts,
-    /// Table: each skill's id, in order.
+    /// Table: each skill's id, in order. A last row has a [`StoredSubject`] for each skill.
     Ids,
     /// Table: each skill's [`StoredEdge`]s.
     Edges,
@@ -90,6 +91,23 @@ impl Facts {
 
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
+    }
+}
+
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[repr(C)]
+pub struct StoredSubject {
+    technologies: U64,
+    words: u8,
+}
+
+impl StoredSubject {
+    pub fn new(subject: Subject) -> Self {
+        Self { technologies: subject.technologies.0.into(), words: subject.words }
+    }
+
+    pub fn subject(self) -> Subject {
+        Subject { technologies: Technologies(self.technologies.get()), words: self.words }
     }
 }
 

@@ -11,11 +11,12 @@ use super::compile::Meta;
 use super::dictionary::{Dictionary, Postings};
 use super::format::{
     CARD_FIELDS, CHECKED_FROM, CardField, FORMAT_VERSION, Facts, Header, MAGIC, Posting, SECTIONS, Section, StoredEdge,
+    StoredSubject,
 };
 use super::table;
 use crate::catalog::{Edge, Report, Skill};
 use crate::error::IndexFault;
-use crate::text::ANALYZER_VERSION;
+use crate::text::{ANALYZER_VERSION, Subject};
 
 /// A compiled catalog. It is immutable, and cheap to clone and to share between threads.
 #[derive(Clone)]
@@ -148,6 +149,13 @@ impl Index {
     #[doc(hidden)]
     pub fn id(&self, skill: usize) -> &str {
         self.text(Section::Ids, skill)
+    }
+
+    /// An index from another analyzer has none stored, or none that this one can read.
+    pub(crate) fn subject(&self, skill: usize) -> Subject {
+        let row = table::row(self.section(Section::Ids), self.len()).filter(|_| self.has_current_analyzer());
+        let stored = row.and_then(|row| <[StoredSubject]>::ref_from_bytes(row).ok()?.get(skill));
+        stored.map_or_else(|| Subject::of(self.id(skill)), |stored| stored.subject())
     }
 
     #[doc(hidden)]

@@ -12,10 +12,8 @@ use super::library::{Library, SkillNumber};
 use super::query::Query;
 use super::shell::{Command, commands};
 use super::situation::Situation;
-use super::stack::Technologies;
-use super::subject::{is_subject_word, name_words};
 use crate::index::Facts;
-use crate::text::{analyze, background, term_of};
+use crate::text::{Technologies, analyze, background, is_subject_word, name_words, term_of};
 use crate::tuning::tuning;
 
 /// A name's words stress a term, so the skills that have it there are near the start of its list.

@@ -3,14 +3,13 @@
 use super::context::Context;
 use super::library::{Library, SkillNumber};
 use super::recall::{Candidate, Recalled};
-use super::stack::{Stack, StackFit, Technologies};
-use super::subject::{name_words, read_name};
+use super::stack::{Stack, StackFit};
 use super::terms::{Kind, SituationTerms, Term, Terms};
 use super::wording::{Source, Wording};
 use crate::catalog::Relation;
 use crate::index::{Facts, Hit, PHRASE_PREFIX, idf};
 use crate::text::background::Counts;
-use crate::text::is_stop_word;
+use crate::text::{Technologies, is_stop_word};
 use crate::tuning::tuning;
 
 /// How many of the latest loaded skills point to the next one, and to how many each.
@@ -169,28 +168,24 @@ impl<'a> Examiner<'a> {
 
     /// Whether the skill is for a stack that neither the project nor the task has.
     pub fn is_other_stack(&self, skill: SkillNumber) -> bool {
-        !self.stack.is_empty() && {
-            let id = self.library.id(skill);
-            let technologies = Technologies::named_by(name_words(id));
-            !technologies.is_empty() && self.stack_evidence(id, technologies) == StackEvidence::Other
-        }
+        !self.stack.is_empty() && self.stack_evidence(self.library.subject(skill).technologies) == StackEvidence::Other
     }
 
-    /// Whether the skill has been used.
-    pub fn is_familiar(&self, skill: SkillNumber) -> bool {
-        !self.context.usage.is_empty() && self.context.usage.contains_key(self.library.id(skill))
+    /// How often the skill has been used, if it ever was.
+    pub fn uses(&self, skill: SkillNumber) -> Option<u32> {
+        let usage = &self.context.usage;
+        if usage.is_empty() { None } else { usage.get(self.library.id(skill)).copied() }
     }
 
     pub fn examine(&self, recalled: &Recalled, candidate: &Candidate) -> Evidence {
         let (skill, hits) = (candidate.skill, recalled.hits(candidate));
-        let (id, facts) = (self.library.id(skill), self.library.facts(skill));
-        let (technologies, subject_words) = read_name(id);
+        let (subject, facts) = (self.library.subject(skill), self.library.facts(skill));
         let mut evidence = Evidence {
             task: self.task,
-            unexplained_words: subject_words as f32,
-            stack: self.stack_evidence(id, technologies),
+            unexplained_words: subject.words.into(),
+            stack: self.stack_evidence(subject.technologies),
             is_own: self.context.owns(self.library, skill),
-            uses: self.context.usage.get(id).map_or(0.0, |&count| count as f32),
+            uses: self.uses(skill).unwrap_or(0) as f32,
             follows_loaded: self.followers.contains(&skill),
             is_tool: !facts.has(Facts::HAS_BODY),
             ..Evidence::default()
@@ -200,23 +195,21 @@ impl<'a> Examiner<'a> {
         evidence
     }
 
-    /// `technologies` are those that `id` names.
-    fn stack_evidence(&self, id: &str, technologies: Technologies) -> StackEvidence {
-        if !technologies.is_empty() && self.asked.contains(technologies) {
+    fn stack_evidence(&self, named: Technologies) -> StackEvidence {
+        if named.is_empty() {
+            return StackEvidence::Nothing;
+        } else if self.asked.contains(named) {
             return StackEvidence::Asked;
         }
         // The files at hand say more than the project does.
-        if !technologies.is_empty() && !self.file_languages.is_empty() {
-            if self.file_languages.contains(technologies) {
-                return StackEvidence::Same;
-            } else if !self.file_languages.overlaps(technologies) {
-                return StackEvidence::Other;
-            }
+        if self.file_languages.contains(named) {
+            return StackEvidence::Same;
+        } else if !self.file_languages.is_empty() && !self.file_languages.overlaps(named) {
+            return StackEvidence::Other;
         }
-        match if self.stack.is_empty() { StackFit::Neutral } else { self.stack.fit_of(id, technologies) } {
+        match self.stack.fit_of(named) {
             StackFit::Same => StackEvidence::Same,
             StackFit::Other => StackEvidence::Other,
-            StackFit::Neutral if technologies.is_empty() => StackEvidence::Nothing,
             StackFit::Neutral => StackEvidence::Unasked,
         }
     }

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::context::Context;
 use super::library::{Library, SkillNumber};
-use super::stack::{Technologies, is_technology};
-use super::subject::{is_filler, name_words};
 use crate::index::CardField;
+use crate::text::{Technologies, is_filler, is_technology, name_words};
 
 /// Braces multiply, and a glob may come from a stranger.
 const MAX_EXPANSIONS: usize = 256;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::catalog::{Edge, Link, Relation, Skill};
 use crate::index::{Card, CardField, Facts, Index};
-use crate::text::{estimate_tokens, name_key};
+use crate::text::{Subject, estimate_tokens, name_key};
 
 /// What a list spends on each entry besides its id and description.
 const ENTRY_TOKENS: usize = 3;
@@ -70,6 +70,11 @@ impl Library {
     pub fn facts(&self, skill: SkillNumber) -> Facts {
         let (layer, at) = self.locate(skill);
         layer.facts(at)
+    }
+
+    pub fn subject(&self, skill: SkillNumber) -> Subject {
+        let (layer, at) = self.locate(skill);
+        layer.subject(at)
     }
 
     pub fn card(&self, skill: SkillNumber) -> Card<'_> {

@@ -62,30 +62,17 @@ fn shortlist(
     let meanings = terms.situations.iter().flat_map(|situation| &situation.meanings);
     let primary: Vec<usize> = meanings.filter(|(_, is_primary)| *is_primary).map(|&(term, _)| term).collect();
     let promise = |candidate: &Candidate| {
+        let factor = |holds: bool, factor: f32| if holds { factor } else { 1.0 };
         let is_for_situation = primary.iter().any(|&term| recalled.hits(candidate)[term].in_name());
         let promise = candidate.score
-            * (1.0 + f32::from(is_for_situation))
-            * (1.0 + 2.0 * f32::from(examiner.is_familiar(candidate.skill)));
+            * factor(is_for_situation, 2.0)
+            * factor(examiner.uses(candidate.skill).is_some(), 3.0)
+            * factor(examiner.is_other_stack(candidate.skill), 0.5);
         if required.contains(&candidate.skill) { f32::INFINITY } else { promise }
     };
-    // Keys sort by falling promise, and then by skill.
-    let key = |promise: f32, skill: SkillNumber| u64::from(!promise.to_bits()) << 32 | skill as u64;
-    let mut keys: Vec<u64> = candidates.iter().map(|candidate| key(promise(candidate), candidate.skill)).collect();
-    keys.sort_unstable();
-    // Reading names is slow, so it ends when the list could be filled without any skill for another stack.
-    let mut fitting = 0;
-    for entry in &mut keys {
-        let (promise, skill) = (f32::from_bits(!(*entry >> 32) as u32), *entry as u32 as usize);
-        if fitting == kept {
-            break;
-        } else if examiner.is_other_stack(skill) {
-            *entry = key(promise / 2.0, skill);
-        } else {
-            fitting += 1;
-        }
-    }
-    keys.sort_unstable();
-    candidates.retain(|candidate| keys[..kept].iter().any(|&key| key as u32 == candidate.skill as u32));
+    let mut promising: Vec<_> = candidates.iter().map(|candidate| (promise(candidate), *candidate)).collect();
+    promising.select_nth_unstable_by(kept, |a, b| b.0.total_cmp(&a.0).then(a.1.skill.cmp(&b.1.skill)));
+    *candidates = promising[..kept].iter().map(|&(_, candidate)| candidate).collect();
 }
 
 fn best_of(candidates: &[Candidate]) -> Option<usize> {

@@ -5,12 +5,11 @@ use std::ops::Range;
 
 use super::lexicon::synonyms;
 use super::library::{Library, SkillNumber};
-use super::subject::is_subject_word;
 use super::wording::{Place, QueryTerm, Recognised, Source, Wording};
 use crate::index::{Dictionary, PHRASE_PREFIX, Posting, Prefix, completions, mass, near_misses, weight};
 use crate::text::background::{self, Counts};
 use crate::text::phrases::find_phrases;
-use crate::text::{fold, pair, term_of};
+use crate::text::{fold, is_subject_word, pair, term_of};
 use crate::tuning::tuning;
 
 /// A shorter word is one slip away from too many others.

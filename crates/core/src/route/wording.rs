@@ -11,10 +11,11 @@ use super::mention::{addresses, is_extension, is_identifier, masked};
 use super::prompt::Prompt;
 use super::reply;
 use super::situation::{CueKind, Situation};
-use super::stack::{Technologies, language_of_extension};
-use super::subject::is_subject_word;
 use crate::text::phrases::normalize;
-use crate::text::{Form, Language, is_follow_up, is_stop_character, is_unspaced, terms_of, words, written_suffix};
+use crate::text::{
+    Form, Language, Technologies, is_follow_up, is_stop_character, is_subject_word, is_unspaced, language_of_extension,
+    terms_of, words, written_suffix,
+};
 use crate::tuning::tuning;
 
 /// A prompt that agrees, and has no more terms of its own than this, stands for the offer that it accepts.

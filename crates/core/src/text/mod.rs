@@ -7,6 +7,8 @@ pub mod phrases;
 mod plain;
 mod sentences;
 mod stop_words;
+mod subject;
+mod technologies;
 mod terms;
 mod word_table;
 mod words;
@@ -16,10 +18,12 @@ pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
 pub use plain::{estimate_tokens, inert, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
+pub use subject::{Subject, is_filler, is_subject_word, name_words};
+pub use technologies::{Technologies, is_technology, language_of_extension};
 pub use terms::{Form, analyze, fold, pair, term_of, terms_of, written_suffix};
 pub(crate) use word_table::WordTable;
 pub use words::{is_unspaced, words};
 
-/// Recorded in each index. Raise it whenever the same text would give other terms; a test in
-/// tests/core/index.rs fails until it is raised.
-pub const ANALYZER_VERSION: u32 = 3;
+/// Recorded in each index. Raise it whenever the same text would give other terms, or the same id another
+/// [`Subject`]; a test in tests/core/index.rs fails until it is raised.
+pub const ANALYZER_VERSION: u32 = 4;

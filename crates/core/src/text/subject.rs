@@ -1,24 +1,28 @@
 //! What a skill's name says that it is about. `python-testing-patterns` is about testing, in Python.
 
-use super::stack::{Technologies, is_technology};
-use crate::text::{is_stop_word, words};
+use super::stop_words::is_stop_word;
+use super::technologies::{Technologies, is_technology};
+use super::words::words;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Subject {
+    pub technologies: Technologies,
+    /// How many of the name's words are [subject words](is_subject_word).
+    pub words: u8,
+}
+
+impl Subject {
+    pub fn of(id: &str) -> Self {
+        let words = name_words(id).filter(|word| is_subject_word(word)).count();
+        Self { technologies: Technologies::named_by(name_words(id)), words: words.try_into().unwrap_or(u8::MAX) }
+    }
+}
 
 /// The words of an id, without the namespace of `plugin:skill`.
 pub fn name_words(id: &str) -> impl Iterator<Item = &str> {
     let name = &id[id.bytes().rposition(|byte| byte == b':').map_or(0, |colon| colon + 1)..];
     let is_kept = move |&(at, word): &(usize, &str)| !is_false_friend(&name[..at], word, &name[at + word.len()..]);
     words(name).filter(is_kept).map(|(_, word)| word)
-}
-
-/// The technologies that an id names, and how many of its words are subject words.
-pub fn read_name(id: &str) -> (Technologies, usize) {
-    let (mut technologies, mut subject_words) = (Technologies::default(), 0);
-    for word in name_words(id) {
-        let named = Technologies::of_word(word);
-        technologies = technologies.with(named);
-        subject_words += usize::from(named.is_empty() && !is_filler(word) && !is_stop_word(word));
-    }
-    (technologies, subject_words)
 }
 
 /// Whether a technology's name is the ordinary word, as in `go-to-market`, `good-to-go` and `spring-cleaning`.
