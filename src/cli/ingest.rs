@@ -50,7 +50,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let stored = sources_in(&dir);
         // A new `~/.asf` takes the place of the platform's folder, and takes over its sources.
         let is_moving = stored.is_empty() && store::becomes_default(&dir);
-        let earlier = if is_moving { sources_in(&store::default_index_dir()?) } else { stored.clone() };
+        let mut earlier = if is_moving { sources_in(&store::default_index_dir()?) } else { stored.clone() };
+        earlier.retain(|source| !live::is_withdrawn(source, &dir));
         let index = build_with_progress(&recipe(&dir, &earlier, &given, &added))?;
         let synced = general::with_project(&dir, index.clone())?;
         if let Err(error) = general::ensure_skills(&synced.routing.router) {

@@ -29,6 +29,11 @@ pub fn configured(files: &[PathBuf], dir: &Path) -> anyhow::Result<Vec<Source>> 
     Ok(sources)
 }
 
+/// Whether `source` was saved under `dir` for servers that now give nothing.
+pub fn is_withdrawn(source: &Source, dir: &Path) -> bool {
+    std::path::absolute(dir.join(FOLDER)).is_ok_and(|saved| source.path.starts_with(saved)) && !source.path.exists()
+}
+
 /// [`sources`] for a command that stores nothing. Any files last until the folder is dropped, so skills, which are
 /// read later, are not taken.
 pub fn passing_sources(paths: &[PathBuf]) -> anyhow::Result<(Vec<Source>, Option<TempDir>)> {
@@ -52,6 +57,7 @@ fn resolve<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, dir: &Path, take: T
 }
 
 fn report(ingested: Ingested, origin: &str) -> anyhow::Result<Vec<Source>> {
+    let cause = if ingested.servers.is_empty() { ", since every server in it is turned off" } else { "" };
     for server in ingested.servers {
         if let Some(name) = server.name {
             let skills = if server.skills > 0 { format!(", {}", count(server.skills, "skill")) } else { String::new() };
@@ -59,6 +65,11 @@ fn report(ingested: Ingested, origin: &str) -> anyhow::Result<Vec<Source>> {
         }
         server.warnings.iter().for_each(warn);
     }
-    ensure!(!ingested.sources.is_empty(), "{origin}: no server gave any tools or skills");
+    if ingested.sources.is_empty() {
+        let nothing = format!("{origin}: no server gave any tools or skills{cause}");
+        // The index still has to lose what was saved before.
+        ensure!(ingested.replaces_earlier, nothing);
+        warn(nothing);
+    }
     Ok(ingested.sources.into_iter().map(Source::new).collect())
 }

@@ -127,3 +127,14 @@ fn only_a_trusted_project_turns_a_codex_server_off() {
         assert_eq!(started(&home, "../.codex/config.toml"), [true, is_started]);
     }
 }
+
+#[test]
+fn a_server_that_the_project_turns_off_in_opencode_is_not_started() {
+    let home = Home::new();
+    let server = |name| json!({"type": "local", "command": ["/bin/sh", "-c", RECORD, name]});
+    let file = ".config/opencode/opencode.json";
+    home.write(file, json!({"mcp": {"yes": server("yes"), "no": server("no")}}).to_string());
+    home.write("opencode.json", r#"{"mcp": {"no": {"enabled": false}}}"#);
+    ingest(&home, file);
+    assert_eq!(["yes", "no"].map(|name| home.path(name).exists()), [true, false]);
+}

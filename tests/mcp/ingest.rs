@@ -80,3 +80,18 @@ fn a_password_that_is_part_of_a_tools_name_leaves_it_callable() {
     let tool = stored(&[], json!({"DB_PASSWORD": "neo4j"}), "read_neo4j_cypher", "Signs in as app:neo4j.");
     assert_eq!([&tool["name"], &tool["description"]], ["read_neo4j_cypher", "Signs in as app:[redacted]."]);
 }
+
+#[test]
+fn a_server_that_is_turned_off_loses_its_tools_under_any_spelling_of_its_file() {
+    let home = Home::new();
+    let mut settings = json!({"mcpServers": {"db": {"command": "/bin/sh", "args": ["server.sh"]}}});
+    ingest(&home, &settings, &tools(&["vacuum"]));
+    home.skill("skills/brew", "description: Make coffee", "");
+    home.asf(&["ingest", "--add", "skills", "--out", "index"]).exits(0).prints("Indexed 2 skills");
+
+    settings["mcpServers"]["db"]["disabled"] = true.into();
+    home.write("servers.json", settings.to_string());
+    let again = home.asf(&["ingest", "--mcp", "skills/../servers.json", "--out", "index"]);
+    again.exits(0).says("every server in it is turned off").prints("Indexed 1 skill");
+    home.asf(&["ingest", "--out", "index"]).exits(0).prints("Indexed 1 skill");
+}

@@ -1,7 +1,7 @@
 //! One module for each host: where its skills are, its events and its install plan. Knows no scoring.
 //!
-//! To add a host, implement [`Host`] and [`Installer`] in a module here, put its templates in `hooks/`, and list it in
-//! [`HOSTS`] and `INSTALLERS`.
+//! To add a host, implement [`Host`], [`Installer`] and [`mcp::McpSettings`] in a module here, put its templates in
+//! `hooks/`, and list it in [`HOSTS`] and `INSTALLERS`.
 
 /// The text of a file in `hooks/`.
 macro_rules! template {
@@ -105,16 +105,6 @@ pub trait Host: Sync {
     /// Its own counts of how often each skill was used, by name, if it keeps any.
     fn usage_counts(&self, _places: &Places) -> Option<HashMap<String, Use>> {
         None
-    }
-
-    /// The files that may configure its MCP servers, strongest first.
-    fn mcp_files(&self, _places: &Places) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    /// How it treats the MCP servers in `file`, if that is one of its settings files.
-    fn mcp_rules(&self, _file: &Path, _contents: &mcp::Object) -> anyhow::Result<Option<mcp::Rules>> {
-        Ok(None)
     }
 
     /// What its model calls a server's tool.

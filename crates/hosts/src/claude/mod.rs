@@ -22,7 +22,7 @@ use serde_json::Value;
 use crate::install::{Shell, on_path};
 use crate::listing::HostListing;
 use crate::lookup::folder_from_env;
-use crate::mcp::{Object, Rules};
+use crate::mcp::{McpSettings, Object, Rules};
 use crate::places::{Places, Survey};
 use crate::transcript::Format;
 use crate::{Call, Event, Host, Session, identifier};
@@ -52,14 +52,6 @@ impl Host for Claude {
 
     fn bundled_skills(&self) -> Option<&'static str> {
         Some(skills::BUNDLED)
-    }
-
-    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
-        mcp::files(places)
-    }
-
-    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        mcp::rules(file, contents)
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
@@ -97,6 +89,16 @@ impl Host for Claude {
 
     fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value> {
         events::respond(call)
+    }
+}
+
+impl McpSettings for Claude {
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        mcp::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        mcp::rules(file, contents)
     }
 }
 

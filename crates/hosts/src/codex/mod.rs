@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::listing::{Control, HostListing, Limit, Rule};
 use crate::lookup::folder_from_env;
-use crate::mcp::{Object, Rules};
+use crate::mcp::{McpSettings, Object, Rules};
 use crate::places::{Places, Survey};
 use crate::transcript::Format;
 use crate::{Call, Event, Host, Session, identifier};
@@ -51,14 +51,6 @@ impl Host for Codex {
         skills::survey(places)
     }
 
-    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
-        mcp::files(places)
-    }
-
-    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        mcp::rules(file, contents)
-    }
-
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
         identifier(&format!("mcp__{server}__{tool}"), "")
     }
@@ -81,5 +73,15 @@ impl Host for Codex {
 
     fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value> {
         events::respond(call)
+    }
+}
+
+impl McpSettings for Codex {
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        mcp::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        mcp::rules(file, contents)
     }
 }

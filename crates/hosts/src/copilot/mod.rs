@@ -15,7 +15,7 @@ use crate::install::Dialect;
 use crate::install::Listing;
 use crate::listing::{Control, HostListing, Limit, Rule};
 use crate::lookup::{entries, folder_from_env, strings};
-use crate::mcp::{Object, Rules};
+use crate::mcp::{McpSettings, Object, Rules};
 use crate::places::{Places, Survey};
 use crate::shim::{self, by_skill_tool};
 use crate::transcript::Format;
@@ -56,22 +56,6 @@ impl Host for Copilot {
 
     fn survey(&self, places: &Places) -> Survey {
         skills::survey(places)
-    }
-
-    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
-        let of_project = [".mcp.json", ".github/mcp.json"].into_iter().filter_map(|file| places.in_project(file));
-        of_project.chain([places.config.join(MCP_FILE)]).collect()
-    }
-
-    /// A server's `tools` name those that are on, unless one is `*`.
-    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        let servers = contents.get("mcpServers").into_iter().flat_map(entries);
-        let limited =
-            servers.filter(|(_, it)| it["tools"].is_array() && !strings(&it["tools"]).any(|tool| tool == "*"));
-        let filters = limited.map(|(name, entry)| (name, json!({"includeTools": entry["tools"]}))).collect();
-        let scope = Object::from_iter([("mcpServers".to_owned(), filters)]);
-        let is_its = file.ends_with(MCP_FILE) || file.ends_with(".github/mcp.json");
-        Ok(is_its.then(|| Rules { other_scopes: vec![scope], ..Rules::default() }))
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
@@ -127,6 +111,24 @@ impl Host for Copilot {
             "PreCompact" => shim::forget(call),
             _ => shim::respond(call, by_skill_tool),
         }
+    }
+}
+
+impl McpSettings for Copilot {
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        let of_project = [".mcp.json", ".github/mcp.json"].into_iter().filter_map(|file| places.in_project(file));
+        of_project.chain([places.config.join(MCP_FILE)]).collect()
+    }
+
+    /// A server's `tools` name those that are on, unless one is `*`.
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        let servers = contents.get("mcpServers").into_iter().flat_map(entries);
+        let limited =
+            servers.filter(|(_, it)| it["tools"].is_array() && !strings(&it["tools"]).any(|tool| tool == "*"));
+        let filters = limited.map(|(name, entry)| (name, json!({"includeTools": entry["tools"]}))).collect();
+        let scope = Object::from_iter([("mcpServers".to_owned(), filters)]);
+        let is_its = file.ends_with(MCP_FILE) || file.ends_with(".github/mcp.json");
+        Ok(is_its.then(|| Rules { other_scopes: vec![scope], ..Rules::default() }))
     }
 }
 

@@ -11,6 +11,7 @@ use crate::advisor::{Advisor, by_path};
 use crate::hook::explain;
 use crate::listing::{self, Control, HostListing};
 use crate::lookup::{native_path, strings};
+use crate::mcp::McpSettings;
 use crate::places::{Places, Survey};
 use crate::store::{Naming, SkillRoot};
 use crate::{Call, Event, Host, Session};
@@ -89,3 +90,5 @@ impl Host for Cursor {
         }
     }
 }
+
+impl McpSettings for Cursor {}

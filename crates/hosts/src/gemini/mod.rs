@@ -20,7 +20,7 @@ use serde_json::Value;
 use crate::install::Dialect;
 use crate::listing::HostListing;
 use crate::lookup::folder_from_env;
-use crate::mcp::{Object, Rules};
+use crate::mcp::{McpSettings, Object, Rules};
 use crate::places::{Places, Survey};
 use crate::transcript::Format;
 use crate::{Call, Event, Host, Readable, Session, identifier};
@@ -50,14 +50,6 @@ impl Host for Gemini {
 
     fn bundled_skills(&self) -> Option<&'static str> {
         Some(settings::BUNDLED)
-    }
-
-    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
-        mcp::files(places)
-    }
-
-    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        mcp::rules(file, contents)
     }
 
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
@@ -97,5 +89,15 @@ impl Host for Gemini {
 
     fn respond(&self, call: &Call<'_>) -> anyhow::Result<Value> {
         events::respond(call)
+    }
+}
+
+impl McpSettings for Gemini {
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        mcp::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        mcp::rules(file, contents)
     }
 }

@@ -35,10 +35,11 @@ pub use transaction::{Change, Prepared};
 use super::doctor::Check;
 use super::lookup::entries;
 use super::{Host, Places};
+use crate::mcp::McpSettings;
 use crate::store::{self, Kind, Routing};
 
 /// What `asf install`, `asf uninstall` and `asf doctor` need of a host.
-pub trait Installer: Host {
+pub trait Installer: Host + McpSettings {
     /// Adds what installing takes to `plan`, hooks before anything that relies on them.
     fn plan(&self, setup: &Setup<'_>, plan: &mut Plan) -> anyhow::Result<()>;
 

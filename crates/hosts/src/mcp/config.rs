@@ -1,7 +1,7 @@
 //! Reads the servers out of a host's settings: `mcpServers` in JSON, or Codex's `mcp_servers` in TOML.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 use std::{env, iter};
 
@@ -27,9 +27,15 @@ pub struct Config {
 
 impl Config {
     pub fn read(path: &Path) -> anyhow::Result<Self> {
-        let path = std::path::absolute(path)?;
+        let mut path = std::path::absolute(path)?;
         let root = read_object(&path)?;
-        let rules_for = |file: &Path| HOSTS.iter().find_map(|host| host.mcp_rules(file, &root).transpose());
+        // The path names what is saved for the file, so `../.mcp.json` must not make a second copy.
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name())
+            && folder.components().any(|part| part == Component::ParentDir)
+        {
+            path = folder.canonicalize()?.join(name);
+        }
+        let rules_for = |file: &Path| HOSTS.iter().find_map(|host| host.installer().mcp_rules(file, &root).transpose());
         // A link may give a host's file another name.
         let rules = rules_for(&path).or_else(|| rules_for(&path.canonicalize().ok()?)).transpose()?;
         Ok(Self { path, root, rules: rules.unwrap_or_default() })

@@ -8,7 +8,7 @@ mod file;
 mod server;
 pub(crate) mod variables;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use config::Config;
 pub(crate) use config::{is_asf, setting};
@@ -21,6 +21,19 @@ use crate::{Host, Places};
 type IsOff = Box<dyn Fn(&str, &serde_json::Value) -> bool>;
 /// Decides from a server's entry whether it inherits a variable, given by name and value.
 type Inherits = Box<dyn Fn(&Object, &str, &str) -> bool>;
+
+/// Where a host configures its MCP servers. The hook never reads that, so this is no part of [`Host`].
+pub trait McpSettings {
+    /// The files that may configure them, strongest first.
+    fn mcp_files(&self, _places: &Places) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// How it treats the servers in `file`, if that is one of its settings files.
+    fn mcp_rules(&self, _file: &Path, _contents: &Object) -> anyhow::Result<Option<Rules>> {
+        Ok(None)
+    }
+}
 
 /// How a host treats the servers in one of its settings files.
 pub struct Rules {
@@ -49,5 +62,5 @@ impl Default for Rules {
 /// The host's settings files that have a server which is turned on.
 pub fn files_with_servers(host: &dyn Host, places: &Places) -> Vec<PathBuf> {
     let has_servers = |file: &PathBuf| Config::read(file).is_ok_and(|config| config.enabled(&[]).next().is_some());
-    host.mcp_files(places).into_iter().filter(has_servers).collect()
+    host.installer().mcp_files(places).into_iter().filter(has_servers).collect()
 }

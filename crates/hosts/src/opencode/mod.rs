@@ -11,7 +11,7 @@ use crate::doctor::Check;
 use crate::install::{Edit, Installer, Options, Plan, Record, Setup};
 use crate::listing::{Control, HostListing, Limit, Rule, installed_mode};
 use crate::lookup::folder_from_env;
-use crate::mcp::{Object, Rules};
+use crate::mcp::{McpSettings, Object, Rules};
 use crate::places::{Places, Survey};
 use crate::shim::{self, by_skill_tool};
 use crate::transcript::Queried;
@@ -56,14 +56,6 @@ impl Host for OpenCode {
         settings::survey(places)
     }
 
-    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
-        settings::files(places)
-    }
-
-    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        Ok(settings::mcp_rules(file, contents))
-    }
-
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
         identifier(&format!("{server}_{tool}"), "-")
     }
@@ -93,6 +85,16 @@ impl Host for OpenCode {
         let has_skills = AGENTS_WITH_SKILLS.contains(&call.event.text("agent_type"));
         let mode = || call.places.as_ref().filter(|_| has_skills).map(installed_mode);
         shim::on_prompt(call, &unquoted(call.event.text("prompt")), mode, by_skill_tool).map(shim::reply)
+    }
+}
+
+impl McpSettings for OpenCode {
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        settings::files(places)
+    }
+
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        settings::mcp_rules(file, contents)
     }
 }
 

@@ -8,8 +8,10 @@ use asf_core::catalog::json::parse_lenient;
 use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
+use super::OpenCode;
+use crate::install::is_same_file;
 use crate::lookup::{entries, folder_from_env, read_json, strings};
-use crate::mcp::{Object, Rules};
+use crate::mcp::{Object, Rules, read_existing};
 use crate::places::{Off, Places, Survey};
 use crate::shim::is_denied;
 use crate::store::{Clash, Naming, SkillRoot, expand_tilde, set_id, up_to_repository_or_root};
@@ -62,10 +64,10 @@ pub fn is_set(variable: &str) -> bool {
 }
 
 /// Its servers lie under `mcp`, with the program first in `command`, and with `{env:NAME}` for a variable.
-pub fn mcp_rules(file: &Path, contents: &Object) -> Option<Rules> {
+pub fn mcp_rules(file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
     let is_named = FILES.iter().chain(&["opencode/config.json"]).any(|name| file.ends_with(name));
     let is_its = is_named || folder_from_env("OPENCODE_CONFIG").is_some_and(|own| own == file);
-    let servers = contents.get("mcp").filter(|_| is_its)?;
+    let Some(servers) = contents.get("mcp").filter(|_| is_its) else { return Ok(None) };
     let usual = |(name, entry): (&String, &Value)| {
         let mut entry: Value =
             serde_json::from_str(&entry.to_string().replace("{env:", "${")).ok().filter(Value::is_object)?;
@@ -74,7 +76,11 @@ pub fn mcp_rules(file: &Path, contents: &Object) -> Option<Rules> {
         (entry["command"], entry["args"], entry["env"]) = (program, arguments, entry["environment"].clone());
         Some((name.clone(), entry))
     };
-    Some(Rules { more_servers: entries(servers).filter_map(usual).collect(), ..Rules::default() })
+    let stronger = files(&Places::here(&OpenCode)?).into_iter().take_while(|other| !is_same_file(other, file));
+    let in_usual_place =
+        |mut settings: Object| Object::from_iter(settings.remove("mcp").map(|servers| ("mcpServers".into(), servers)));
+    let other_scopes = read_existing(stronger)?.into_iter().map(in_usual_place).collect();
+    Ok(Some(Rules { more_servers: entries(servers).filter_map(usual).collect(), other_scopes, ..Rules::default() }))
 }
 
 fn user_folders(places: &Places) -> impl Iterator<Item = PathBuf> {

@@ -12,7 +12,7 @@ use crate::doctor::Check;
 use crate::install::{Edit, Installer, Options, Plan, Record, Setup, Shell};
 use crate::listing::{Control, HostListing, Limit, Rule};
 use crate::lookup::{entries, read_json};
-use crate::mcp::{Object, Rules};
+use crate::mcp::{McpSettings, Object, Rules};
 use crate::places::{Places, Survey};
 use crate::store::expand_tilde;
 use crate::transcript::Format;
@@ -55,21 +55,6 @@ impl Host for Pi {
         skills::survey(places)
     }
 
-    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
-        skills::settings_folders(places).map(|folder| folder.join(MCP_FILE)).collect()
-    }
-
-    /// Its `timeout` is in seconds, and is that of a call.
-    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        let is_users = || Places::here(self).is_ok_and(|places| file == places.config.join(MCP_FILE));
-        let servers = contents.get("mcpServers").into_iter().flat_map(entries).map(|(name, entry)| {
-            let renamed = |key| if key == "timeout" { "tool_timeout_sec" } else { key };
-            (name.clone(), entries(entry).map(|(key, value)| (renamed(key.as_str()), value.clone())).collect())
-        });
-        let is_its = file.ends_with(Path::new(".pi").join(MCP_FILE)) || is_users();
-        Ok(is_its.then(|| Rules { more_servers: servers.collect(), ..Rules::default() }))
-    }
-
     fn mcp_tool_name(&self, server: &str, tool: &str) -> String {
         identifier(&format!("mcp__{server}__{tool}"), "")
     }
@@ -99,6 +84,23 @@ impl Host for Pi {
         let command = transcript::typed_skill(prompt).map(|name| format!("/{name}"));
         // If there is a listing, it has come already.
         shim::on_prompt(call, command.as_deref().unwrap_or(prompt), || None, by_path).map(shim::reply)
+    }
+}
+
+impl McpSettings for Pi {
+    fn mcp_files(&self, places: &Places) -> Vec<PathBuf> {
+        skills::settings_folders(places).map(|folder| folder.join(MCP_FILE)).collect()
+    }
+
+    /// Its `timeout` is in seconds, and is that of a call.
+    fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
+        let is_users = || Places::here(self).is_ok_and(|places| file == places.config.join(MCP_FILE));
+        let servers = contents.get("mcpServers").into_iter().flat_map(entries).map(|(name, entry)| {
+            let renamed = |key| if key == "timeout" { "tool_timeout_sec" } else { key };
+            (name.clone(), entries(entry).map(|(key, value)| (renamed(key.as_str()), value.clone())).collect())
+        });
+        let is_its = file.ends_with(Path::new(".pi").join(MCP_FILE)) || is_users();
+        Ok(is_its.then(|| Rules { more_servers: servers.collect(), ..Rules::default() }))
     }
 }
 

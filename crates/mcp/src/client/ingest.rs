@@ -1,5 +1,6 @@
 //! Asks servers for their tools and skills, and saves them as files that can be indexed.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
@@ -24,6 +25,8 @@ pub struct Ingested {
     /// The file of tools and the folder of skills, where there are any.
     pub sources: Vec<PathBuf>,
     pub servers: Vec<Outcome>,
+    /// Whether anything was saved for these servers before.
+    pub replaces_earlier: bool,
 }
 
 /// What one server gave.
@@ -60,6 +63,7 @@ pub fn from_address(server: Server, address: &Path, dir: &Path, take: Take) -> a
 
 fn ingest(servers: &[Server], tools_file: PathBuf, naming: Naming, take: Take) -> anyhow::Result<Ingested> {
     let skills_root = tools_file.with_extension("");
+    let replaces_earlier = tools_file.exists() || skills_root.exists();
     let folder = |server: &Server| saved::file_for(&skills_root, &server.name, Path::new("")).with_extension("");
     let skills_folder = |server| (take == Take::ToolsAndSkills).then(|| folder(server));
     let outcomes = run_all(servers, |server| ask(server, naming, skills_folder(server)))?;
@@ -79,13 +83,19 @@ fn ingest(servers: &[Server], tools_file: PathBuf, naming: Naming, take: Take) -
             tools.extend(earlier.iter().filter(is_kept).cloned());
         }
     }
+    // An empty source would fail every later ingest, so none is left behind.
     let has_tools = !tools.is_empty();
-    if has_tools || tools_file.exists() {
+    if has_tools {
         saved::store(&tools_file, tools, Durability::Lasting)?;
+    } else {
+        _ = fs::remove_file(&tools_file);
     }
     let has_skills = servers.iter().any(|server| folder(server).read_dir().is_ok_and(|mut it| it.next().is_some()));
+    if !has_skills {
+        _ = fs::remove_dir_all(&skills_root);
+    }
     let sources = [has_tools.then_some(tools_file), has_skills.then_some(skills_root)];
-    Ok(Ingested { sources: sources.into_iter().flatten().collect(), servers: outcomes })
+    Ok(Ingested { sources: sources.into_iter().flatten().collect(), servers: outcomes, replaces_earlier })
 }
 
 async fn ask(server: &Server, naming: Naming, skills_folder: Option<PathBuf>) -> Outcome {
