@@ -265,3 +265,14 @@ class Failure(ToolError):
     let places: Vec<_> = not_read.iter().map(|line| line.split(": ").next().unwrap()).collect();
     assert_eq!(places, ["a.ts:3", "b.py:9", "b.py:13", "c.go:3"]);
 }
+
+#[test]
+fn a_tool_may_have_args_or_a_type_of_its_own() {
+    check(
+        "tools.ts",
+        r#"export const tool = { name: "a", description: "Args", args: {}, async execute() {} };"#,
+        &["a: Args"],
+    );
+    let code = r#"fn b() -> Spec { FreeformTool { name: "b".to_string(), description: "Free".to_string(), format } }"#;
+    check("tools.rs", code, &["b: Free"]);
+}

@@ -132,3 +132,13 @@ fn an_object_beside_its_tools_is_indexed_or_named_in_a_warning() {
         assert_eq!(warnings.contains("`deploy` is read as a list"), expected != ["deploy"], "{file}: {warnings}");
     }
 }
+
+#[test]
+fn a_tools_arguments_are_read_under_each_providers_key() {
+    let schema = serde_json::json!({"type": "object", "properties": {"city": {"type": "string"}}});
+    for key in ["inputSchema", "parameters", "parametersJsonSchema"] {
+        let tool = serde_json::json!({"name": "weather", "description": "Get a forecast", key: schema});
+        let router = asf::Router::new(asf::IndexBuilder::new().manifest(tool).build().unwrap());
+        assert_eq!(router.manifest("weather").unwrap()["inputSchema"], schema, "{key}");
+    }
+}

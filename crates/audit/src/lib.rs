@@ -12,6 +12,6 @@ pub mod usage;
 mod validate;
 pub mod why;
 
-pub use finding::{Finding, Severity};
+pub use finding::{Aspect, Finding, Severity};
 pub use scope::{Loaded, Scope};
 pub use validate::{rule_names, safety_findings, unmet_version, validate};

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use asf_core::catalog::decode::read_text;
 use asf_core::catalog::read::MAX_MARKDOWN_BYTES;
 use asf_core::catalog::{Catalog, Format, PLUGIN_MARKERS, Report, Skill, frontmatter};
+use asf_hosts::Host;
 use asf_hosts::store::{Kind, Routing};
 use foldhash::HashSet;
 use rayon::prelude::*;
@@ -21,15 +22,17 @@ pub struct Loaded {
     pub catalog: Catalog,
     /// What else a host reads: the folders of plugins, and the files or folders of subagents, commands and hooks.
     pub extras: BTreeSet<PathBuf>,
-    /// The files of the skills that were added to asf, which no host lists.
-    pub added: HashSet<PathBuf>,
+    /// Each host, with the files of the skills that it lists.
+    pub listed: Vec<(&'static dyn Host, HashSet<PathBuf>)>,
+    /// Whether some skills were added to asf, and so are listed by no host.
+    pub has_added: bool,
 }
 
 impl Loaded {
-    pub fn new(hosts: &[Routing]) -> Self {
+    pub fn new(hosts: &[(&'static dyn Host, Routing)]) -> Self {
         let (mut skills, mut report, mut extras) = (Vec::new(), Report::default(), BTreeSet::new());
-        let (mut files, mut added) = (HashSet::default(), HashSet::default());
-        for routing in hosts {
+        let (mut files, mut has_added) = (HashSet::default(), false);
+        for (_, routing) in hosts {
             let is_added = |file: &str| routing.view.root_of(file).is_some_and(|root| root.kind == Kind::Other);
             // One file may hold many manifests, and many hosts may load it.
             let earlier = files.clone();
@@ -40,7 +43,7 @@ impl Loaded {
                     extras.insert(file);
                 } else if !earlier.contains(&file) {
                     skills.extend(routing.router.skill(listed.id));
-                    added.extend((!listed.loaded_by_host).then(|| file.clone()));
+                    has_added |= !listed.loaded_by_host;
                     files.insert(file);
                 }
             }
@@ -52,7 +55,9 @@ impl Loaded {
             }
         }
         skills.par_iter_mut().filter(|skill| skill.format != Format::Manifest).for_each(read_body);
-        Self { catalog: Catalog::new(Vec::new(), skills, report), extras, added }
+        let files_of = |routing: &Routing| routing.host_skills().map(|skill| skill.card.path.into()).collect();
+        let listed = hosts.iter().map(|(host, routing)| (*host, files_of(routing))).collect();
+        Self { catalog: Catalog::new(Vec::new(), skills, report), extras, listed, has_added }
     }
 }
 

@@ -33,10 +33,10 @@ impl ScopeArgs {
         for &host in hosts {
             let routing = sync(host, &Places::here(host)?, &default_index_dir()?, Saving::Nothing)?.routing;
             titles.extend(routing.host_skills().next().map(|_| host.title()));
-            routings.push(routing);
+            routings.push((host, routing));
         }
         let loaded = Loaded::new(&routings);
-        titles.extend((!loaded.added.is_empty()).then_some("the sources that you added"));
+        titles.extend(loaded.has_added.then_some("the sources that you added"));
         if titles.is_empty() && self.hosts.is_empty() {
             return Ok(Scope::Paths(vec![".".into()]));
         }

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use asf_audit::{Finding, Severity, rule_names, validate};
+use asf_audit::{Aspect, Finding, Severity, rule_names, validate};
 use asf_core::text::one_line;
+use asf_hosts::store::config::Trust;
 use asf_hosts::store::{Config, default_index_dir};
 use clap::builder::PossibleValuesParser;
 use serde_json::json;
@@ -43,8 +44,7 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let validation = validate(args.scope.resolve()?)?;
     let (skills, mut findings) = (validation.skills, validation.findings);
     let here = std::env::current_dir().unwrap_or_default();
-    let rules = [args.ignore, ignored_by_config(&here)].concat();
-    let ignored = findings.extract_if(.., |finding| rules.iter().any(|rule| rule == finding.rule)).count();
+    let ignored = leave_out(&mut findings, &args.ignore, &config_in(&here));
     for finding in &mut findings {
         if let Ok(relative) = Path::new(&finding.path).strip_prefix(&here) {
             finding.path = relative.to_string_lossy().into_owned();
@@ -77,13 +77,29 @@ pub fn run(args: Args, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn ignored_by_config(project: &Path) -> Vec<String> {
+/// Takes out the findings of the rules that a flag or the config ignores, and counts them.
+fn leave_out(findings: &mut Vec<Finding>, by_flag: &[String], config: &Config) -> usize {
+    // A stranger's project must not hide what is unsafe in it.
+    let is_trusted = config.project.as_ref().is_none_or(|project| project.trust == Trust::Trusted);
+    let is_ignored = |finding: &mut Finding| {
+        let is_open_to_project = is_trusted || finding.aspect != Aspect::Safety;
+        let by_config = if is_open_to_project { &config.ignore_rules } else { &config.user.ignore_rules };
+        by_flag.iter().chain(by_config).any(|rule| rule == finding.rule)
+    };
+    let ignored = findings.extract_if(.., is_ignored).count();
+    if let Some(kept) = findings.iter().find(|finding| config.ignore_rules.iter().any(|rule| rule == finding.rule)) {
+        warn(format_args!("the project ignores the safety rule `{}`, which counts only after `asf trust`", kept.rule));
+    }
+    ignored
+}
+
+fn config_in(project: &Path) -> Config {
     let config = default_index_dir().map(|dir| Config::of_user(&dir)).unwrap_or_default().in_project(project);
     config.problems.iter().for_each(warn);
     for rule in config.ignore_rules.iter().filter(|rule| !rule_names().contains(rule.as_str())) {
         warn(format!("`ignore_rules` in the config names `{}`, which is no rule of `asf validate`", one_line(rule)));
     }
-    config.ignore_rules
+    config
 }
 
 fn render(finding: &Finding, renderer: &Renderer) -> String {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use asf_core::catalog::{Format, Manifest, Skill};
 use asf_core::route::{Query, Router};
 use asf_core::text::estimate_tokens;
-use asf_hosts::HOSTS;
 use asf_hosts::listing::{Rule, Shown};
+use asf_hosts::{HOSTS, Host};
 use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -42,8 +42,8 @@ pub fn listed_tokens(skill: &Skill) -> usize {
     [skill.id(), &skill.manifest.description, &schema.unwrap_or_default()].into_iter().map(estimate_tokens).sum()
 }
 
-/// No host lists the skills in the `added` files.
-pub fn cost(corpus: &Corpus, router: &Router, added: &HashSet<PathBuf>) -> Cost {
+/// `listed` has the files that each host lists. If it is empty, every host is taken to list every skill folder.
+pub fn cost(corpus: &Corpus, router: &Router, listed: &[(&dyn Host, HashSet<PathBuf>)]) -> Cost {
     let skills = corpus.skills();
     let tokens_of = |id: &str| corpus.position(id).map_or(0, |at| listed_tokens(&skills[at]));
     let routed = |skill: &Skill| {
@@ -51,19 +51,27 @@ pub fn cost(corpus: &Corpus, router: &Router, added: &HashSet<PathBuf>) -> Cost 
         router.find(Query::new(prompt)).bundle.iter().map(|entry| tokens_of(&entry.id)).sum::<usize>()
     };
     let bundles: Vec<usize> = skills.par_iter().step_by(skills.len().div_ceil(SAMPLE)).map(routed).collect();
-    let is_listed = |skill: &&Skill| skill.format == Format::Folder && !added.contains(&skill.path);
-    let folders: Vec<&Skill> = skills.iter().filter(is_listed).collect();
     Cost {
         listing_tokens: skills.iter().map(listed_tokens).sum(),
         routing_tokens: bundles.iter().sum::<usize>() / bundles.len(),
-        hosts: if folders.is_empty() { Vec::new() } else { listings(&folders) },
+        hosts: listings(skills, listed),
     }
 }
 
-fn listings(skills: &[&Skill]) -> Vec<Listing> {
-    let mut rules: Vec<&Rule> = HOSTS.iter().flat_map(|host| host.listing().rules).collect();
-    rules.sort_by_key(|rule| rule.label);
-    rules.into_iter().map(|rule| listing(skills, rule)).collect()
+fn listings(skills: &[Skill], listed: &[(&dyn Host, HashSet<PathBuf>)]) -> Vec<Listing> {
+    let mut listings = Vec::new();
+    for host in HOSTS {
+        let is_listed = |skill: &&Skill| {
+            listed.is_empty()
+                || listed.iter().any(|(other, files)| other.name() == host.name() && files.contains(&skill.path))
+        };
+        let folders: Vec<&Skill> = skills.iter().filter(|it| it.format == Format::Folder).filter(is_listed).collect();
+        if !folders.is_empty() {
+            listings.extend(host.listing().rules.iter().map(|rule| listing(&folders, rule)));
+        }
+    }
+    listings.sort_by_key(|listing| listing.host);
+    listings
 }
 
 fn listing(skills: &[&Skill], rule: &Rule) -> Listing {

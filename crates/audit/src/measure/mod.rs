@@ -47,7 +47,7 @@ pub struct Measurement {
 
 /// Paths in the result are relative to its `path`.
 pub fn measure(scope: Scope) -> Result<Measurement> {
-    let (Loaded { catalog, extras, added }, root, code, not_read) = match scope {
+    let (Loaded { catalog, extras, listed, .. }, root, code, not_read) = match scope {
         Scope::Paths(paths) => {
             let (sources, Discovered { root, skills, report, code, not_read }) = discover::discover(&paths)?;
             let extras = validate::scanned_extras(&report, &sources);
@@ -84,7 +84,7 @@ pub fn measure(scope: Scope) -> Result<Measurement> {
     }
     Ok(Measurement {
         path: root.to_string_lossy().into_owned(),
-        cost: cost::cost(&corpus, &router, &added),
+        cost: cost::cost(&corpus, &router, &listed),
         graph: structure::describe(&corpus, &summaries),
         findings,
         collisions,

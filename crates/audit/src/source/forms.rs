@@ -76,12 +76,13 @@ fn literal<'a>(syntax: &Syntax<'a>, node: Node<'a>) -> Option<Definition> {
         let kind = field(node, &["name"])
             .or_else(|| field(node.parent().filter(|_| node.kind() == "literal_value")?, &["type"]));
         kind.and_then(|kind| syntax.written(kind).rsplit(['.', ':']).next())
-            .is_some_and(|kind| CONSTRUCTORS.contains(&kind))
+            .is_some_and(|kind| CONSTRUCTORS.contains(&kind) || kind.ends_with("Tool"))
     };
     let has_parameters = || {
         let parameters = fields.get(&["parameters"]).map(|parameters| syntax.resolve(parameters));
         parameters.is_some_and(|parameters| !["array", "list"].contains(&parameters.kind()))
             || fields.get(&["schema"]).is_some() && fields.get(HANDLERS).is_some()
+            || fields.get(&["args"]).is_some() && fields.get(&["execute"]).is_some()
     };
     if !(has_schema || is_described && (is_typed() || has_parameters())) {
         return None;

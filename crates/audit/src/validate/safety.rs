@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use asf_core::catalog::decode::read_text;
 use asf_core::catalog::read::MAX_MARKDOWN_BYTES;
-use asf_core::catalog::{Format, is_vendored};
+use asf_core::catalog::{Format, holds_dependencies, is_vendored};
 use asf_core::text::one_line;
 use ignore::{DirEntry, WalkBuilder};
 use rayon::prelude::*;
@@ -65,6 +65,7 @@ pub fn check_files(mut paths: impl Iterator<Item = PathBuf>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for path in paths.by_ref().take(MAX_FILES) {
         match read_text(&path, MAX_MARKDOWN_BYTES) {
+            _ if path.is_dir() => findings.push(unchecked(&path, "the safety rules do not read installed packages")),
             Ok(text) if path.extension().is_none() && text.contains('\0') => {}
             Ok(text) => {
                 let file = TextFile::new(&path, text);
@@ -78,16 +79,22 @@ pub fn check_files(mut paths: impl Iterator<Item = PathBuf>) -> Vec<Finding> {
     findings
 }
 
-/// The files at or under `root` that may hold instructions or commands, in the folders that `enters` accepts.
+/// The files at or under `root` that may hold instructions or commands, in the folders that `enters` accepts. A folder
+/// of installed packages stands for its files.
 pub fn text_files(root: &Path, enters: fn(&Path) -> bool) -> impl Iterator<Item = PathBuf> + use<> {
     let mut walk = WalkBuilder::new(root);
     walk.standard_filters(false).sort_by_file_name(Ord::cmp);
-    walk.filter_entry(move |entry| !is_vendored(entry.file_name()) && enters(entry.path()));
+    walk.filter_entry(move |entry| {
+        let is_package = entry.depth() > 1 && entry.path().parent().and_then(Path::file_name).is_some_and(is_vendored);
+        let is_of_interest = !is_vendored(entry.file_name()) || holds_dependencies(entry.file_name());
+        is_of_interest && !is_package && enters(entry.path())
+    });
     let is_text = |entry: &DirEntry| {
         let is_known = |own: &std::ffi::OsStr| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known));
         (entry.depth() == 0 || entry.path().extension().is_none_or(is_known)) && entry.path().is_file()
     };
-    walk.build().flatten().filter(is_text).map(DirEntry::into_path)
+    let is_unread = |entry: &DirEntry| entry.depth() > 0 && holds_dependencies(entry.file_name());
+    walk.build().flatten().filter(move |entry| is_text(entry) || is_unread(entry)).map(DirEntry::into_path)
 }
 
 /// A skill inside another's folder is checked on its own.

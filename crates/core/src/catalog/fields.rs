@@ -9,6 +9,9 @@ use crate::text::one_line;
 
 type Object = Map<String, Value>;
 
+/// Where MCP, OpenAI and Gemini put a tool's arguments.
+const SCHEMA_KEYS: [&str; 3] = ["inputschema", "parameters", "parametersjsonschema"];
+
 /// The top-level keys that a [`Manifest`] holds under a field of its own.
 const OWN_KEYS: &[&str] = &[
     "id",
@@ -66,7 +69,7 @@ impl<'a> Fields<'a> {
             allowed_tools: self.values(&["allowedtools"]).flat_map(tool_list).collect(),
             mcp_servers: self.values(&["mcpservers"]).flat_map(server_list).collect(),
             manual_only: self.text(&["disablemodelinvocation"]).is_some_and(|flag| is_true(&flag)),
-            input_schema: object(self.top, "inputschema").or_else(|| object(self.top, "parameters")).cloned(),
+            input_schema: SCHEMA_KEYS.iter().find_map(|key| object(self.top, key)).cloned(),
             capability: self.capability(),
             graph: self.relations(),
             other: Map::new(),

@@ -27,4 +27,4 @@ pub use read::Catalog;
 pub use report::{FlawKind, Report, Skip};
 pub use scan::{INDEXER_STAMP, Layout, PLUGIN_MARKERS, Scan, Source};
 pub use skill::{Format, Link, Origin, Relation, Skill};
-pub use vendored::{VENDORED_FOLDERS, is_vendored};
+pub use vendored::{VENDORED_FOLDERS, holds_dependencies, is_vendored};

@@ -16,6 +16,11 @@ pub const VENDORED_FOLDERS: &[&str] = &[
     "site-packages",
 ];
 
+/// Whether a folder with this name holds installed packages, whose code a skill could run.
+pub fn holds_dependencies(name: impl AsRef<OsStr>) -> bool {
+    [".venv", "node_modules", "site-packages"].iter().any(|folder| name.as_ref().eq_ignore_ascii_case(folder))
+}
+
 /// Whether a folder with this name is one of [`VENDORED_FOLDERS`], in any letter case.
 pub fn is_vendored(name: impl AsRef<OsStr>) -> bool {
     VENDORED_FOLDERS.iter().any(|vendored| name.as_ref().eq_ignore_ascii_case(vendored))
