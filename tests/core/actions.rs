@@ -26,12 +26,15 @@ fn a_name_may_say_how_the_action_is_done() {
 #[test]
 fn a_name_that_says_more_than_the_action_stays_out() {
     let home = project(&[]);
-    for name in ["revert-commit", "commit-push-pr", "powershell-security", "create-readme", "create-issue"] {
+    for name in
+        ["revert-commit", "commit-push-pr", "powershell-security", "create-readme", "create-issue", "java-junit"]
+    {
         home.skill(&format!("app/.claude/skills/{name}"), "description: Our way", BODY);
     }
     suggests(&home, &["--command", "git add ."], &["git-commit"]);
     suggests(&home, &["--path", "build.ps1"], &["powershell"]);
     suggests(&home, &["--path", "README.md"], &[]);
+    suggests(&home, &["--path", "Main.java"], &[]);
     suggests(&home, &["--command", "gh issue list"], &[]);
     suggests(&home, &["--command", "gh issue create"], &["create-issue"]);
 }

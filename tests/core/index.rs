@@ -103,5 +103,9 @@ fn other_terms_need_a_new_analyzer_version() {
     let bytes = index.as_bytes();
     let number = |at: usize| u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize;
     let from_terms_to_ids = &bytes[number(20 + 8)..number(20 + 8 * 5)];
-    assert_eq!((number(12), crc32fast::hash(from_terms_to_ids)), (4, 1_663_728_685), "raise ANALYZER_VERSION, then update both");
+    assert_eq!(
+        (number(12), crc32fast::hash(from_terms_to_ids)),
+        (4, 1_663_728_685),
+        "raise ANALYZER_VERSION, then update both"
+    );
 }

@@ -33,7 +33,8 @@ fn a_refusal_or_thanks_accepts_no_offer() {
 #[test]
 fn an_assent_finds_the_offer() {
     let home = project(&[]);
-    let prompts = ["ok", "ok, go ahead", "yes, thanks", "sure, why not", "please do"].map(|prompt| (prompt, OFFER));
+    let prompts = ["ok", "ok, go ahead", "yes, thanks", "sure, why not", "please do", "of course", "👍🏽", "+1"]
+        .map(|prompt| (prompt, OFFER));
     let replies = [
         "Shall I open the pull request? Let me know!",
         "Shall I open the pull request?\n\nLet me know if you need any changes.",
@@ -151,4 +152,44 @@ fn a_situation_is_not_buried_by_the_words_around_it() {
         suggests(&home, &[prompt], &["systematic-debugging"]);
     }
     assert_eq!(ids(&ask(&home, &["fix the a11y issues"]), "ranking")[0], "accessibility-audit");
+}
+
+#[test]
+fn an_offer_of_one_word_is_enough() {
+    let home = project(&[]);
+    for reply in ["Shall I commit?", "All green. Do you want me to commit this?"] {
+        suggests(&home, &["yes", "--last-reply", reply], &["git-commit"]);
+    }
+}
+
+#[test]
+fn a_failure_is_recognised_however_much_english_it_has() {
+    let failures = [
+        "thread 'main' panicked at src/main.rs:4:5:\nthe slides for the presentation are out of bounds",
+        "Exception in thread \"main\" java.lang.IllegalStateException: no PDF\n\tat com.a.Main.run(Main.java:10)",
+        "app.rb:3:in `pay': undefined method `stripe' for nil (NoMethodError)\n\tfrom app.rb:7:in `<main>'",
+        "Segmentation fault (core dumped)",
+        "[2026-01-01 10:00:00] ERROR: failed to open the PDF file for the invoice\nwhy?",
+        "ERROR 10:00 the Stripe webhook was dropped by the queue\nwhat happened?",
+    ];
+    let home = project(&[]);
+    first_suggestions(&home, &failures.map(|prompt| (prompt, Some("systematic-debugging"))));
+    first_suggestions(
+        &home,
+        &[
+            ("Jan 1 10:00:00 app: the slides of the presentation were made\nanything odd?", None),
+            ("at 10:30:00 make 5 slides out of this\nthanks", Some("pptx")),
+        ],
+    );
+    let query = ask(&home, &["this is slow\nSELECT id, total\nFROM orders\nWHERE status = 'open';"]);
+    assert_eq!(ids(&query, "ranking")[0], "postgres-tuning");
+}
+
+#[test]
+fn a_skill_that_is_named_comes_without_its_rivals() {
+    let home = project(&[]);
+    let body = "Commit with git, and give each commit a message.";
+    home.skill(".claude/skills/commit-story", "description: Write a git commit message that tells a story", body);
+    suggests(&home, &["use git-commit"], &["git-commit"]);
+    suggests(&home, &["use git-commit, then make slides for the presentation"], &["git-commit", "pptx"]);
 }

@@ -1,6 +1,6 @@
 //! Which languages a project and a prompt are taken to be about.
 
-use crate::prompts::{PYTHON, ask, project, suggests};
+use crate::prompts::{BODY, PYTHON, ask, project, suggests};
 use crate::support::{Home, ids, run};
 
 #[track_caller]
@@ -43,4 +43,28 @@ fn a_file_or_a_word_asks_for_its_language() {
     for prompt in ["give it a go", "go back", "let it go"] {
         assert_ne!(leader(prompt), "golang-patterns", "{prompt}");
     }
+}
+
+#[test]
+fn a_tool_stands_for_its_language() {
+    let home = project(&[PYTHON]);
+    for name in ["phpunit", "xunit"] {
+        home.skill(&format!(".claude/skills/{name}"), "description: Write unit tests with mocks", BODY);
+    }
+    suggests(&home, &["write a unit test"], &["python-testing"]);
+}
+
+#[test]
+fn a_subfolders_skill_keeps_to_its_subfolder() {
+    let home = project(&[]);
+    for app in ["admin", "web"] {
+        home.skill(&format!("app/apps/{app}/.claude/skills/add-route"), "description: Add an HTTP route", BODY);
+    }
+    suggests(&home, &["add a route in apps/admin/src/index.ts"], &["add-route"]);
+    suggests(&home, &["add a route to apps/web"], &["apps/web:add-route"]);
+    suggests(&home, &["bump the version of apps/web"], &[]);
+
+    home.skill("app/apps/web/.claude/skills/powershell-scripting", "description: Our way", BODY);
+    suggests(&home, &["--path", "apps/web/build.ps1"], &["powershell-scripting"]);
+    suggests(&home, &["--path", "apps/admin/build.ps1"], &["powershell"]);
 }

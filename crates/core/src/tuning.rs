@@ -124,6 +124,8 @@ constants! {
     whole_phrase: f32 = 0.9;
     /// Once asf speaks, the confidence that each skill needs.
     needed_to_join: f32 = 0.35;
+    /// A word that is less rare than this, such as "use", tells no skill from another.
+    telling_rarity: f32 = 0.05;
     /// A skill with less than this share of the best score is not suggested. The fit leaves such candidates out.
     least_share_to_join: f32 = 0.25;
     /// A search keeps candidates that score at least this share of the best.

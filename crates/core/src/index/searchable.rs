@@ -89,13 +89,15 @@ pub fn trigger_phrases(manifest: &Manifest, description: &str) -> Vec<String> {
     keys.map(|key| [PHRASE_PREFIX, &key].concat()).collect()
 }
 
-/// A tool's id often repeats its server, which is a label.
+/// A tool's id often repeats its server, and a subfolder's skill may have that folder in front. Both are labels.
 fn name(manifest: &Manifest) -> String {
     let (id, name) = (name_key(&manifest.id), name_key(&manifest.name));
+    let without_label = |tag: &String| manifest.id.strip_prefix(tag)?.strip_prefix(':');
+    let own_id = manifest.tags.iter().find_map(without_label).unwrap_or(&manifest.id);
     match (id.contains(&name), &manifest.server) {
         (true, Some(_)) => manifest.name.clone(),
-        (true, None) => manifest.id.clone(),
-        (false, _) => format!("{}\n{}", manifest.id, manifest.name),
+        (true, None) => own_id.to_owned(),
+        (false, _) => format!("{own_id}\n{}", manifest.name),
     }
 }
 

@@ -7,13 +7,13 @@ use super::answer::{Answer, Ranked};
 use super::context::Context;
 use super::decide::Choice;
 use super::deliver::Delivery;
-use super::globs::{relative, with_matching_glob};
+use super::globs::with_matching_glob;
 use super::library::{Library, SkillNumber};
 use super::query::Query;
 use super::shell::{Command, commands};
 use super::situation::Situation;
 use crate::index::Facts;
-use crate::text::{Technologies, analyze, background, is_subject_word, name_words, term_of};
+use crate::text::{Technologies, analyze, background, is_subject_word, is_tool_of_technology, name_words, term_of};
 use crate::tuning::tuning;
 
 /// A name's words stress a term, so the skills that have it there are near the start of its list.
@@ -46,8 +46,12 @@ pub fn route(library: &Library, query: &Query<'_>) -> Answer {
     };
     let by_glob = with_matching_glob(library, context, &files).filter(|&skill| is_offered(skill));
     let mut found: Vec<(SkillNumber, f32)> = by_glob.map(|skill| (skill, 1.0)).collect();
-    for topic in files.iter().filter_map(|file| Topic::of_file(file)).chain(commands.iter().map(Topic::of_command)) {
-        let best = topic.best_skill(library, query, is_offered);
+    let for_files = files.iter().map(|file| {
+        let is_in_reach = |skill| is_offered(skill) && file.starts_with(&context.subfolder_of(library, skill));
+        Topic::of_file(file)?.best_skill(library, query, is_in_reach)
+    });
+    let for_commands = commands.iter().map(|command| Topic::of_command(command).best_skill(library, query, is_offered));
+    for best in for_files.chain(for_commands) {
         if let Some(skill) = best.filter(|best| found.iter().all(|(skill, _)| skill != best)) {
             found.push((skill, tuning().action_confidence));
         }
@@ -67,8 +71,7 @@ fn files(context: &Context, commands: &[Command]) -> Vec<String> {
         folder.extend(command.operands().next().filter(|_| command.program == "cd"));
         paths.extend(command.files().take(MAX_FILES).map(|file| folder.join(file)));
     }
-    let project = context.project_folder.as_deref();
-    paths.iter().take(MAX_FILES).map(|path| relative(&path.to_string_lossy(), project)).collect()
+    paths.iter().take(MAX_FILES).map(|path| context.relative(&path.to_string_lossy())).collect()
 }
 
 /// Whether a word of a name says only how well a thing is done, or to what in general: `smart-commit`,
@@ -159,7 +162,7 @@ impl Topic {
     fn covers(&self, id: &str) -> bool {
         let is_covered = |(at, word): (usize, &str)| {
             let term = term_of(word);
-            !is_subject_word(word)
+            !is_subject_word(word) && !is_tool_of_technology(word)
                 || is_incidental(word)
                 || at == 0 && word.len() <= 2
                 || self.allowed.contains(&term)

@@ -1,7 +1,7 @@
 //! What a caller knows besides the prompt.
 
 use std::collections::BTreeMap;
-use std::path::{PathBuf, is_separator};
+use std::path::{Path, PathBuf, is_separator};
 
 use super::library::{Library, SkillNumber};
 use crate::index::CardField;
@@ -82,5 +82,30 @@ impl Context {
         let Some(folder) = self.project_folder.as_deref().and_then(|folder| folder.to_str()) else { return false };
         let rest = library.card_field(skill, CardField::Path).strip_prefix(folder.trim_end_matches(is_separator));
         rest.is_some_and(|rest| rest.starts_with(is_separator))
+    }
+
+    /// `services/api/` for a skill in the project's `services/api/.claude/skills`, and empty for any other.
+    pub(super) fn subfolder_of(&self, library: &Library, skill: SkillNumber) -> String {
+        if !self.owns(library, skill) {
+            return String::new();
+        }
+        let mut path = self.relative(library.card_field(skill, CardField::Path));
+        path.truncate(path.find("/.").filter(|_| !path.starts_with('.')).map_or(0, |slash| slash + 1));
+        path
+    }
+
+    /// With forward slashes as globs are written, without `.` and `..`, and from the project's folder if it is inside.
+    pub(super) fn relative(&self, path: &str) -> String {
+        let inside =
+            self.project_folder.as_ref().and_then(|project| Path::new(path).strip_prefix(project).ok()?.to_str());
+        let mut parts = Vec::new();
+        for part in inside.unwrap_or(path).split(['/', '\\']) {
+            match (part, parts.last()) {
+                (".", _) | ("", Some(_)) => {}
+                ("..", Some(&last)) if last != ".." => _ = parts.pop(),
+                _ => parts.push(part),
+            }
+        }
+        parts.join("/")
     }
 }

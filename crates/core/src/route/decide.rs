@@ -22,6 +22,8 @@ pub struct Judged {
     pub is_named: bool,
     /// What it earns from words that no better candidate explains, as a share of what the leader earns.
     added: f32,
+    /// Its [`Examiner::telling_words`].
+    words: u64,
 }
 
 /// The skills that get a place, and those that a soft edge may bring in.
@@ -61,7 +63,8 @@ pub fn judge(ranking: &[Candidate], recalled: &Recalled, examiner: &Examiner<'_>
         let evidence = Evidence { standing, ..examiner.examine(recalled, candidate) };
         let is_named = naming.offset_of(candidate.skill).is_some();
         let confidence = if is_named { 1.0 } else { signals::confidence(&evidence) };
-        Judged { candidate: *candidate, evidence, confidence, is_named, added: left / total(leader) }
+        let words = examiner.telling_words(recalled.hits(candidate));
+        Judged { words, candidate: *candidate, evidence, confidence, is_named, added: left / total(leader) }
     };
     ranking.iter().enumerate().map(judge_one).collect()
 }
@@ -86,15 +89,22 @@ pub fn choose(usable: &[Judged], sensitivity: Option<Sensitivity>) -> Choice {
     let length = libm::logf(best.evidence.task.terms.max(1.0));
     let share = (tuning.match_share - tuning.match_share_by_length * length).max(tuning.least_match_share);
     let floor = best.candidate.score * share;
+    let mut covered = 0;
     for (rank, found) in usable.iter().enumerate() {
         let (is_match, is_relevant) = if sensitivity.is_none() || found.evidence.is_tool && best.evidence.is_tool {
             let is_novel = rank < NOVEL_RANKS && found.added >= tuning.novel_share;
             let fits = rank == 0 || (found.candidate.score >= floor || is_novel) && !found.evidence.is_homonym;
             (fits, found.candidate.score >= floor * tuning.neighbour_share)
         } else {
-            (found.claim() >= tuning.needed_to_join, found.claim() >= tuning.needed_to_join * tuning.neighbour_share)
+            // Whoever names a skill has chosen among those that match the same words.
+            let is_rival = best.is_named && found.words != 0 && found.words & !covered == 0;
+            let claim = if is_rival { 0.0 } else { found.claim() };
+            (claim >= tuning.needed_to_join, claim >= tuning.needed_to_join * tuning.neighbour_share)
         };
-        choice.matches.extend((is_match || found.is_named).then_some(found.candidate.skill));
+        if is_match || found.is_named {
+            choice.matches.push(found.candidate.skill);
+            covered |= found.words;
+        }
         choice.relevant.extend(is_relevant.then_some(found.candidate.skill));
     }
     choice

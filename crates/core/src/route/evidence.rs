@@ -32,7 +32,7 @@ pub struct TaskEvidence {
     pub follow_ups: f32,
     pub accepts_offer: bool,
     pub is_question: bool,
-    /// Whether it has no terms of its own, or only a few beside pasted output that shows a situation.
+    /// Whether it has no terms of its own, or only a few: those of an accepted offer, or beside telling output.
     pub is_bare: bool,
 }
 
@@ -143,7 +143,8 @@ impl<'a> Examiner<'a> {
             function_share: wording.tone.function_words as f32 / wording.tone.words.max(1) as f32,
             follow_ups: wording.tone.follow_ups as f32,
             accepts_offer: wording.accepts_offer,
-            is_bare: typed.is_empty() || wording.has_telling_output && typed.len() <= tuning().few_terms,
+            is_bare: typed.is_empty()
+                || (wording.has_telling_output || wording.accepts_offer) && typed.len() <= tuning().few_terms,
             is_question: matches!(
                 first,
                 "what" | "whats" | "where" | "which" | "is" | "are" | "does" | "did" | "do" | "was" | "why"
@@ -193,6 +194,15 @@ impl<'a> Examiner<'a> {
         self.measure_words(hits, facts, &mut evidence);
         self.terms.situations.iter().for_each(|situation| measure_situation(situation, hits, &mut evidence));
         evidence
+    }
+
+    /// A bit for each typed word that the candidate's summary holds, but for words that nearly every skill has.
+    pub fn telling_words(&self, hits: &[Hit]) -> u64 {
+        let cells = hits.iter().zip(&self.terms.terms).zip(&self.rarities).take(u64::BITS as usize);
+        cells.fold(0, |words, ((hit, term), &(rarity, _))| {
+            words << 1
+                | u64::from(hit.in_summary() && term.source == Source::Typed && rarity >= tuning().telling_rarity)
+        })
     }
 
     fn stack_evidence(&self, named: Technologies) -> StackEvidence {

@@ -1,35 +1,18 @@
 //! Matches a file against the `paths` of skills.
 
-use std::path::Path;
-
 use super::context::Context;
 use super::library::{Library, SkillNumber};
-use crate::index::CardField;
 use crate::text::{Technologies, is_filler, is_technology, name_words};
 
 /// Braces multiply, and a glob may come from a stranger.
 const MAX_EXPANSIONS: usize = 256;
-
-/// With forward slashes as globs are written, without `.` and `..`, and from the project's folder if it is inside.
-pub fn relative(path: &str, project: Option<&Path>) -> String {
-    let inside = project.and_then(|project| Path::new(path).strip_prefix(project).ok()?.to_str());
-    let mut parts = Vec::new();
-    for part in inside.unwrap_or(path).split(['/', '\\']) {
-        match (part, parts.last()) {
-            (".", _) | ("", Some(_)) => {}
-            ("..", Some(&last)) if last != ".." => _ = parts.pop(),
-            _ => parts.push(part),
-        }
-    }
-    parts.join("/")
-}
 
 /// The skills whose globs match one of the [`relative`] `files`. A glob for a whole language says nothing about a part
 /// of that language.
 pub fn with_matching_glob(library: &Library, context: &Context, files: &[String]) -> impl Iterator<Item = SkillNumber> {
     library.with_paths().take_while(|_| !files.is_empty()).filter(move |&skill| {
         let globs = library.paths(skill);
-        let base = base(library, context, skill);
+        let base = context.subfolder_of(library, skill);
         files.iter().filter_map(|file| file.strip_prefix(&base)).any(|file| {
             let includes = |glob: &str| {
                 matches(glob, file) && !(is_for_a_language(glob) && is_unused_specialist(library, context, skill))
@@ -39,16 +22,6 @@ pub fn with_matching_glob(library: &Library, context: &Context, files: &[String]
                 && !excluding.any(|glob| any_expansion(glob, &|glob| matches(glob, file)))
         })
     })
-}
-
-/// Where in the project a skill's globs start: `services/api/` for one in `services/api/.claude/skills`.
-fn base(library: &Library, context: &Context, skill: SkillNumber) -> String {
-    if !context.owns(library, skill) {
-        return String::new();
-    }
-    let mut path = relative(library.card_field(skill, CardField::Path), context.project_folder.as_deref());
-    path.truncate(path.find("/.").filter(|_| !path.starts_with('.')).map_or(0, |slash| slash + 1));
-    path
 }
 
 /// Whether `holds` for one of the globs without braces that `glob` stands for.

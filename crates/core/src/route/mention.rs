@@ -23,6 +23,14 @@ pub fn addresses(text: &str) -> Vec<Range<usize>> {
     found
 }
 
+/// Whether `text` has the path `folder`, such as `apps/web/`, as whole names.
+pub fn names_folder(text: &str, folder: &str) -> bool {
+    let Some(folder) = folder.strip_suffix('/') else { return false };
+    let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    text.match_indices(folder)
+        .any(|(at, _)| !text[..at].ends_with(is_in_name) && !text[at + folder.len()..].starts_with(is_in_name))
+}
+
 /// `$DEBUG`, `--debug`, a part of `debug_mode`, or a word alone in quotes.
 pub fn is_identifier(before: &str, word: &str, after: &str) -> bool {
     let is_quoted = ['`', '"'].iter().any(|&quote| before.ends_with(quote) && after.starts_with(quote));

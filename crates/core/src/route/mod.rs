@@ -14,6 +14,7 @@ mod lexicon;
 mod library;
 mod mention;
 mod naming;
+mod pasted;
 mod pipeline;
 mod plan;
 mod prompt;

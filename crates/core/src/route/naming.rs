@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::aside::aside_at;
 use super::library::{Library, SkillNumber};
 use super::prompt::Prompt;
-use crate::text::phrases::{normalize, phrase_key, phrase_starts};
+use crate::text::phrases::{find_trigger, normalize};
 use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
 
 /// Words that may stand between a refusal and the name.
@@ -59,12 +59,8 @@ impl Naming {
         }
         let prompt = [&prompt.typed, "\n", &prompt.pasted].concat();
         let normal = normalize(&prompt);
-        let find = |phrase: &String| match phrase_key(phrase) {
-            key if key.is_empty() => prompt.find(phrase.trim()).filter(|_| !phrase.trim().is_empty()),
-            key => phrase_starts(&normal).find(|&start| normal[start..].starts_with(&key)),
-        };
         for (id, phrases) in triggers {
-            if let Some(offset) = phrases.iter().find_map(find)
+            if let Some(offset) = phrases.iter().find_map(|phrase| find_trigger(phrase, &prompt, &normal))
                 && let Some(skill) = library.named(id)
                 && !self.refused.contains(&skill)
                 && self.offset_of(skill).is_none()

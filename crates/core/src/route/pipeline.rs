@@ -8,6 +8,7 @@ use super::deliver::{Delivery, millis};
 use super::evidence::{Examiner, followers};
 use super::explain::{Explanation, earnings, verdict};
 use super::library::{Library, SkillNumber};
+use super::mention::names_folder;
 use super::naming::Naming;
 use super::prompt::Prompt;
 use super::query::Query;
@@ -102,6 +103,7 @@ impl Pipeline<'_> {
     fn rank(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         let is_named = |candidate: &Candidate| self.naming.offset_of(candidate.skill).is_some();
         candidates.retain(|candidate| !self.naming.refused.contains(&candidate.skill));
+        self.keep_to_named_subfolders(&mut candidates);
         let best = candidates.iter().map(|candidate| candidate.score).fold(1.0, f32::max);
         for candidate in candidates.iter_mut().filter(|candidate| is_named(candidate)) {
             candidate.score = best + candidate.score.max(0.0) / 10.0 + 0.01;
@@ -116,6 +118,21 @@ impl Pipeline<'_> {
                 && (self.query.volunteers(id) || is_named(candidate))
         };
         candidates.into_iter().filter(is_offered).take(RANKED.max(self.query.max_skills)).collect()
+    }
+
+    /// A task that names the subfolder of one candidate has no use for the skills of other subfolders.
+    fn keep_to_named_subfolders(&self, candidates: &mut Vec<Candidate>) {
+        let context = self.query.context;
+        let subfolders: Vec<String> =
+            candidates.iter().map(|it| context.subfolder_of(self.library, it.skill)).collect();
+        let named: Vec<&String> = subfolders.iter().filter(|folder| names_folder(&self.prompt.typed, folder)).collect();
+        let mut subfolders = subfolders.iter();
+        candidates.retain(|candidate| {
+            let folder = subfolders.next().expect("each candidate has one");
+            named.is_empty()
+                || named.iter().any(|named| named.starts_with(folder))
+                || self.naming.offset_of(candidate.skill).is_some()
+        });
     }
 
     /// The ranking without manual-only skills, unless a search asks for one by name. Where one leads,

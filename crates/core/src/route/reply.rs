@@ -10,7 +10,8 @@ const OPTIONS_BYTES: usize = 1200;
 #[rustfmt::skip]
 const ASSENTS: &[&str] = &[
     "yes", "y", "yeah", "yea", "yep", "yup", "ya", "sure", "do it", "do that", "go ahead", "go for it", "proceed",
-    "continue", "carry on", "agreed", "approved", "sí", "dale", "oui", "vas y", "ja", "sim", "да", "давай", "可以", "是",
+    "continue", "carry on", "absolutely", "definitely", "of course", "certainly",
+    "agreed", "approved", "sí", "dale", "oui", "vas y", "ja", "sim", "да", "давай", "可以", "是",
     "是的", "继续", "はい", "お願いします", "네", "예", "응",
 ];
 /// These accept an offer only when nothing else is said: "ok", but not "ok, not yet", "go back" or "great, thanks".
@@ -31,6 +32,8 @@ const OFFERS: &[&str] = &[
     "want me", "like me", "shall i", "should i", "i can ", "i could ", "i'll ", "i will ", "would you like", "if you want",
     "if you'd like", "ready to", "ready for", "say the word", "next step", "recommend", "i suggest", "let me ",
 ];
+/// What opens an offer. The rest is the request, as the user would have put it.
+const FRAMES: &[&str] = &["shall i ", "should i ", "want me to ", "like me to "];
 /// A closing line such as "Anything else?" or "Sound good?" has no other words than these and function words.
 #[rustfmt::skip]
 const COURTESIES: &[&str] = &[
@@ -40,11 +43,18 @@ const COURTESIES: &[&str] = &[
 /// Words that may come before the label of a chosen option: "ok, let's go with option 2".
 const BEFORE_A_LABEL: &[&str] = &["yes", "ok", "lets", "go", "with", "do", "the", "option", "approach", "number"];
 
+/// Whether the whole prompt is a sign of assent, which has no words for [`accepted`] to read.
+pub fn is_thumbs_up(typed: &str) -> bool {
+    typed == "+1" || typed.starts_with(['👍', '👌', '✅']) && words(typed).next().is_none()
+}
+
 /// The part of `reply` that a prompt agrees to: the option that it picks, else the offer that it accepts. The prompt is
 /// given as [`normalize`](crate::text::phrases::normalize) leaves it.
 pub fn accepted<'r>(normal: &str, reply: &'r str) -> Option<&'r str> {
     let option = picked_label(normal).and_then(|label| option(tail(reply, OPTIONS_BYTES), label));
-    option.or_else(|| (!reply.is_empty() && agrees(&normal[2..])).then(|| offer(tail(reply, OFFER_BYTES)))?)
+    option.or_else(|| {
+        (!reply.is_empty() && agrees(&normal[2..])).then(|| offer(tail(reply, OFFER_BYTES)).map(unframed))?
+    })
 }
 
 fn agrees(mut rest: &str) -> bool {
@@ -65,6 +75,14 @@ fn agrees(mut rest: &str) -> bool {
                 || nods && rest.is_empty();
         }
     }
+}
+
+/// "Do you want me to commit?" asks for "commit?".
+fn unframed(offer: &str) -> &str {
+    let lower = offer.to_ascii_lowercase();
+    let is_bare = |(before, _): &(&str, &str)| words(before).all(|(_, word)| is_stop_word(word));
+    let rest = FRAMES.iter().find_map(|frame| lower.split_once(frame).filter(is_bare));
+    rest.map_or(offer, |(_, rest)| &offer[offer.len() - rest.len()..])
 }
 
 fn tail(reply: &str, bytes: usize) -> &str {

@@ -133,7 +133,7 @@ impl<'a> Wording<'a> {
             reader.wording.recognise(&normalize(&cited.join("\n")), Source::Pasted, 1.0);
         }
 
-        let offer = reply::accepted(&normal, last_reply);
+        let offer = reply::accepted(if reply::is_thumbs_up(&prompt.typed) { ". yes . " } else { &normal }, last_reply);
         let accepts_offer = offer.is_some() && typed_terms <= BARE_ASSENT_TERMS;
         if let Some(offer) = offer {
             reader.wording.recognise(

@@ -19,7 +19,7 @@ pub use plain::{estimate_tokens, inert, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
 pub use subject::{Subject, is_filler, is_subject_word, name_words};
-pub use technologies::{Technologies, is_technology, language_of_extension};
+pub use technologies::{Technologies, is_technology, is_tool_of_technology, language_of_extension};
 pub use terms::{Form, analyze, fold, pair, term_of, terms_of, written_suffix};
 pub(crate) use word_table::WordTable;
 pub use words::{is_unspaced, words};

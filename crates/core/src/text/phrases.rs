@@ -44,6 +44,15 @@ pub fn phrase_starts(normal: &str) -> impl Iterator<Item = usize> {
     normal.char_indices().filter(is_start).map(|(at, _)| at)
 }
 
+/// Where `text`, whose [`normalize`]d form is `normal`, has a user's trigger phrase. One without words, such as an
+/// emoji, is sought as it is.
+pub fn find_trigger(phrase: &str, text: &str, normal: &str) -> Option<usize> {
+    match phrase_key(phrase) {
+        key if key.is_empty() => text.find(phrase.trim()).filter(|_| !phrase.trim().is_empty()),
+        key => phrase_starts(normal).find(|&start| normal[start..].starts_with(&key)),
+    }
+}
+
 /// Calls `found` with the range and the value of each key of `fst` that is `prefix` and then a phrase of `normal`.
 /// In a key, `*` stands for the rest of a word and `~ ` for a few words. What comes before either has to be a key too.
 pub fn find_phrases(fst: &Fst<&[u8]>, prefix: &str, normal: &str, mut found: impl FnMut(std::ops::Range<usize>, u64)) {

@@ -9,20 +9,20 @@ use foldhash::HashMap;
 /// An index refers to rows by position, so a change needs a new [`ANALYZER_VERSION`](super::ANALYZER_VERSION).
 #[rustfmt::skip]
 const TECHNOLOGIES: &[(&[&str], &[&str], &[&str])] = &[
-    (&["python", "pytest", "pydantic", "asyncio"], &[], &["py", "pyi", "ipynb"]),
-    (&["javascript", "js", "nodejs", "node", "jest", "vitest", "npm", "pnpm"], &[], &["js", "mjs", "cjs", "jsx"]),
+    (&["python"], &[], &["py", "pyi", "ipynb"]),
+    (&["javascript", "js", "nodejs", "node"], &[], &["js", "mjs", "cjs", "jsx"]),
     (&["typescript", "ts"], &["javascript"], &["ts", "mts", "cts", "tsx"]),
     (&["golang", "go"], &[], &["go"]),
-    (&["rust", "cargo", "tokio"], &[], &["rs"]),
-    (&["java", "junit", "maven"], &[], &["java"]),
+    (&["rust"], &[], &["rs"]),
+    (&["java"], &[], &["java"]),
     (&["kotlin"], &[], &["kt", "kts"]),
     (&["scala"], &[], &["scala"]),
-    (&["csharp", "c#", ".net", "dotnet", "aspnet", "msbuild", "nuget"], &[], &["cs", "csproj", "sln"]),
+    (&["csharp", "c#", ".net", "dotnet", "aspnet"], &[], &["cs", "csproj", "sln"]),
     (&["fsharp"], &[], &["fs", "fsproj"]),
-    (&["cpp", "c++", "cmake"], &[], &["cpp", "cc", "cxx", "hpp"]),
-    (&["swift", "swiftui"], &[], &["swift"]),
+    (&["cpp", "c++"], &[], &["cpp", "cc", "cxx", "hpp"]),
+    (&["swift", "swiftui", "uikit"], &[], &["swift"]),
     (&["php"], &[], &["php"]),
-    (&["ruby", "rspec"], &[], &["rb"]),
+    (&["ruby"], &[], &["rb"]),
     (&["perl"], &[], &["pl", "pm"]),
     (&["elixir"], &[], &["ex", "exs"]),
     (&["haskell"], &[], &["hs"]),
@@ -57,6 +57,20 @@ const TECHNOLOGIES: &[(&[&str], &[&str], &[&str])] = &[
     (&["blazor"], &["csharp"], &[]),
     (&["unity"], &["csharp"], &[]),
     (&["godot"], &[], &["gd"]),
+];
+
+/// Tools and libraries that belong to one technology. Each names that technology, and a small part of the work in it.
+const TOOLS: &[(&str, &[&str])] = &[
+    ("python", &["pytest", "pyunit", "pydantic", "asyncio"]),
+    ("javascript", &["jest", "vitest", "mocha", "npm", "pnpm"]),
+    ("rust", &["cargo", "tokio"]),
+    ("java", &["junit", "testng", "maven"]),
+    ("csharp", &["msbuild", "nuget", "xunit", "nunit", "mstest"]),
+    ("cpp", &["cmake"]),
+    ("swift", &["swiftdata", "xctest"]),
+    ("php", &["phpunit"]),
+    ("ruby", &["rspec", "minitest"]),
+    ("solidity", &["hardhat"]),
 ];
 
 /// Names that are ordinary words too. They count in a manifest, and not in a skill's name or a prompt.
@@ -103,15 +117,26 @@ pub fn is_technology(word: &str) -> bool {
     !Technologies::of_word(word).is_empty()
 }
 
+/// Whether the word names a technology by one of its tools, as `junit` does Java.
+pub fn is_tool_of_technology(word: &str) -> bool {
+    TOOLS.iter().any(|(_, tools)| tools.iter().any(|tool| tool.eq_ignore_ascii_case(word)))
+}
+
 /// The usual name of the language that files with this extension are written in.
 pub fn language_of_extension(extension: &str) -> Option<&'static str> {
     TECHNOLOGIES.iter().find(|(.., extensions)| extensions.contains(&extension)).map(|(names, ..)| names[0])
 }
 
-/// Each name of a technology, with its row.
+/// Each name of a technology or of one of its tools, with its row.
 static ROWS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
     let rows = TECHNOLOGIES.iter().enumerate();
-    rows.flat_map(|(row, (names, ..))| names.iter().map(move |&name| (name, row))).collect()
+    let mut rows: HashMap<&str, usize> =
+        rows.flat_map(|(row, (names, ..))| names.iter().map(move |&name| (name, row))).collect();
+    for (technology, tools) in TOOLS {
+        let row = rows[technology];
+        rows.extend(tools.iter().map(|&tool| (tool, row)));
+    }
+    rows
 });
 
 fn row(word: &str) -> Option<usize> {
