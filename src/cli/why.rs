@@ -9,6 +9,7 @@ use anyhow::ensure;
 use asf_audit::why::{Account, Correction, account};
 use asf_core::text::{one_line, shorten};
 use asf_hosts::install::Shell;
+use asf_hosts::store::config::{Config, ConfigFile};
 use asf_hosts::transcript::{Queried, Seen, Turn, turns};
 use asf_hosts::{HOSTS, Host, Places, Saving, store, sync};
 
@@ -70,16 +71,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     ensure!(!prompts.is_empty(), "{}'s transcripts for this folder have no prompt yet", host.title());
 
-    let routing = sync(host, &places, &store::default_index_dir()?, Saving::ToDisk)?.routing;
+    let dir = store::default_index_dir()?;
+    let (routing, config) = (sync(host, &places, &dir, Saving::ToDisk)?.routing, Config::of_user(&dir));
     let mut out = stdout().lock();
     writeln!(out, "The latest prompts in {}, the newest last", host.title())?;
     for turn in prompts.iter().take(args.last.get()).rev() {
-        print(&mut out, turn, &account(turn, &routing))?;
+        print(&mut out, turn, &account(turn, &routing), &config.user)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print(out: &mut impl Write, turn: &Turn, account: &Account) -> io::Result<()> {
+/// `own` is the user's config file.
+fn print(out: &mut impl Write, turn: &Turn, account: &Account, own: &ConfigFile) -> io::Result<()> {
     writeln!(out, "\n\"{}\"", shorten(&one_line(turn.prompt.as_deref().unwrap_or_default()), PROMPT_CHARS))?;
     let list = |names: &[String]| if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
     let loads = turn.loads.iter().map(|load| match load.seen {
@@ -97,10 +100,19 @@ fn print(out: &mut impl Write, turn: &Turn, account: &Account) -> io::Result<()>
             Correction::Trigger { id, phrase } => ("to suggest", vec!["trigger", id, phrase]),
             Correction::Unmute { id } => ("to suggest", vec!["unmute", id]),
             Correction::Mute { id } => ("to stop", vec!["mute", id]),
+            Correction::Unpin { id } => ("to stop", vec!["unpin", id]),
+            Correction::RemoveTrigger { id, phrase } => ("to stop", vec!["trigger", id, phrase]),
+        };
+        let flags = match correction {
+            Correction::RemoveTrigger { phrase, .. } if own.triggers.values().flatten().any(|it| it == phrase) => {
+                " --remove"
+            }
+            Correction::RemoveTrigger { .. } => " --remove --project",
+            _ => "",
         };
         let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { " --" } else { "" };
         let arguments: Vec<String> = words[1..].iter().map(|word| Shell::NATIVE.quote(word)).collect();
-        rows(out, label, [format!("asf {}{end_of_flags} {}", words[0], arguments.join(" "))])
+        rows(out, label, [format!("asf {}{flags}{end_of_flags} {}", words[0], arguments.join(" "))])
     })
 }
 

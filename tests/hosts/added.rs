@@ -73,7 +73,8 @@ fn a_subagent_without_the_skill_tool_reads_a_copy_of_the_hosts_skill() {
     user.write(".claude/agents/reader.md", "---\nname: reader\ndescription: Reads\ntools: Read\n---\nRead.");
     let (talk, file) = (Talk::start(&user, "one"), user.path(".claude/skills/books/SKILL.md"));
     let is_copied = |agent: &str| {
-        let call = json!({"tool_name": "Read", "tool_input": {"file_path": file}, "agent_type": agent});
+        let call =
+            json!({"tool_name": "Read", "tool_input": {"file_path": file}, "agent_type": agent, "agent_id": agent});
         talk.send("PreToolUse", call)["hookSpecificOutput"]["updatedInput"].is_object()
     };
     assert_eq!(["", "reader"].map(is_copied), [false, true]);

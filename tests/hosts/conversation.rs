@@ -204,3 +204,25 @@ fn stats_tell_what_the_model_did_with_each_kind_of_hint() {
     assert_eq!(counts.map(|key| uptake[key].as_u64().unwrap()), [2, 1, 1, 4, 1]);
     assert_eq!(uptake["missed"], json!([{"skill": "lab-002", "prompt": "go on"}]));
 }
+
+#[test]
+fn a_trigger_brings_its_skill_every_time() {
+    let user = User::installed("claude");
+    user.write(".asf/config.toml", "[triggers]\nbooks = ['month end']");
+    let talk = Talk::start(&user, "one");
+    for _ in 0..3 {
+        assert_eq!(suggested(&talk.prompt("it is month end")), ["books"]);
+    }
+}
+
+#[test]
+fn a_pasted_hint_causes_no_other() {
+    let user = crowded("claude");
+    user.ok(&["install", "claude"]);
+    let hint = context(&Talk::start(&user, "one").prompt(LEDGER));
+    let background = format!("More of the installed skills (listed by asf):\n- books: {LEDGER_DESCRIPTION}");
+    for (id, pasted) in [("two", hint), ("three", background)] {
+        assert_has(&pasted, "- books");
+        assert_eq!(context(&Talk::start(&user, id).prompt(&format!("what is this?\n{pasted}"))), "");
+    }
+}

@@ -211,3 +211,11 @@ fn the_model_is_told_how_to_load_a_hidden_skill_that_it_found_itself() {
     assert_has(&user.start("gemini"), " show --host gemini --body NAME");
     user.ok(&["show", "--host", "gemini", "--body", "books"]).prints("Steps.");
 }
+
+#[test]
+fn a_hidden_skill_that_is_muted_can_still_be_typed() {
+    let user = user_with(&["--listing", "names"], |_| {});
+    user.ok(&["mute", "books"]);
+    assert!(!ask(&user, LEDGER).contains("- books"));
+    assert_has(&fs::read_to_string(path_in(&ask(&user, "/books for March"))).unwrap(), LEDGER_DESCRIPTION);
+}

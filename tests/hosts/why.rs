@@ -91,3 +91,28 @@ fn an_action_brings_its_skill_once_on_every_host() {
         );
     }
 }
+
+#[test]
+fn its_command_undoes_the_pin_or_trigger_that_caused_a_suggestion() {
+    for cause in
+        [&["pin", "books"][..], &["trigger", "books", "month end"], &["trigger", "books", "month end", "--project"]]
+    {
+        let user = User::installed("claude");
+        user.ok(cause);
+        assert_eq!(suggested(&Talk::start(&user, "one").prompt("it is month end")), ["books"]);
+        paste(&user, &user.ok(&["why"]).stdout, "to stop");
+        let talk = Talk::start(&user, "two");
+        assert!(suggested(&talk.prompt("it is month end")).is_empty(), "{cause:?}");
+        assert_eq!(suggested(&talk.prompt(LEDGER)), ["books"], "{cause:?}");
+    }
+}
+
+#[test]
+fn a_muted_skill_that_would_not_match_needs_a_trigger_too() {
+    let user = User::installed("claude");
+    user.ok(&["mute", "books"]);
+    let talk = Talk::start(&user, "one");
+    talk.prompt("Tuesday chores");
+    talk.call("Skill", json!({"skill": "books"}));
+    user.ok(&["why"]).prints("asf unmute books").prints("asf trigger books 'Tuesday chores'");
+}

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use asf_core::route::{Answer, Ranked};
+use asf_core::route::{Answer, Ranked, Reason};
+use asf_core::text::phrases::{find_trigger, normalize};
 use asf_core::text::{is_stop_word, one_line, term_of, words};
 use asf_hosts::store::{Kind, Routing};
 use asf_hosts::transcript::{Seen, Turn};
@@ -27,6 +28,8 @@ pub enum Correction {
     Trigger { id: String, phrase: String },
     Unmute { id: String },
     Mute { id: String },
+    Unpin { id: String },
+    RemoveTrigger { id: String, phrase: String },
 }
 
 /// The transcript says what asf did. The reasons come from routing the prompt again, with today's skills and config.
@@ -49,24 +52,38 @@ pub fn account(turn: &Turn, routing: &Routing) -> Account {
     let can_be_suggested = |id: &&str| {
         routing.get(id).is_some_and(|skill| skill.kind != Kind::Bundled && !skill.is_manual_only) && !routing.is_off(id)
     };
-    let is_suggested_today = |id: &str| !is_muted(id) && answer.bundle.iter().any(|entry| entry.id == id);
+    let fits = |id: &str| answer.bundle.iter().any(|entry| entry.id == id);
+    let is_suggested_today = |id: &str| !is_muted(id) && fits(id);
     // With nothing suggested or loaded, the closest skill is the likeliest to have been wanted.
     let guess = close.first().copied().filter(|_| turn.suggested.is_empty() && turn.loads.is_empty());
     let wanted = missed.iter().copied().chain(guess).filter(can_be_suggested).filter(|id| !is_suggested_today(id));
-    let additions = wanted.filter_map(|id| match is_muted(id) {
-        true => Some(Correction::Unmute { id: id.to_owned() }),
-        false => Some(Correction::Trigger { id: id.to_owned(), phrase: phrase(prompt)? }),
+    let additions = wanted.flat_map(|id| {
+        let unmute = is_muted(id).then(|| Correction::Unmute { id: id.to_owned() });
+        let trigger = phrase(prompt).filter(|_| !fits(id));
+        unmute.into_iter().chain(trigger.map(|phrase| Correction::Trigger { id: id.to_owned(), phrase }))
     });
     let ignored = turn.suggested.iter().filter(|name| !loaded().any(|(id, _)| id == *name) && !is_muted(name));
     // A prerequisite goes with the skill that needs it, whether it is muted or not.
     let needed = |id: &String| routing.router.prerequisites(id).flatten().map(str::to_owned).collect::<Vec<_>>();
     let prerequisites: Vec<String> = turn.suggested.iter().flat_map(needed).collect();
     let ignored = ignored.filter(|name| !prerequisites.contains(name));
-    let corrections = additions.chain(ignored.map(|id| Correction::Mute { id: id.clone() })).collect();
+    let corrections = additions.chain(ignored.map(|id| way_to_stop(id, prompt, &answer, routing))).collect();
 
     let near_miss =
         |&id: &&str| NearMiss { id: id.to_owned(), reason: reason(id, prompt, &answer, routing, is_muted(id)) };
     Account { near_misses: close.iter().map(near_miss).collect(), corrections }
+}
+
+/// What the user's own config caused is undone there. A mute would silence the skill for every prompt.
+fn way_to_stop(id: &str, prompt: &str, answer: &Answer, routing: &Routing) -> Correction {
+    let mut triggers = routing.view.settings.triggers.get(id).into_iter().flatten();
+    let is_pinned = answer.bundle.iter().any(|entry| entry.id == id && entry.reason == Reason::Pinned);
+    let (id, normal) = (id.to_owned(), normalize(prompt));
+    match triggers.find(|phrase| find_trigger(phrase, prompt, &normal).is_some()) {
+        Some(phrase) => Correction::RemoveTrigger { id, phrase: phrase.clone() },
+        None if is_pinned => Correction::Unpin { id },
+        None => Correction::Mute { id },
+    }
 }
 
 fn reason(id: &str, prompt: &str, answer: &Answer, routing: &Routing, is_muted: bool) -> String {

@@ -1,10 +1,12 @@
 //! Decides what to tell a conversation's model about a prompt or an action, given what it has been told.
 
+use std::cell::LazyCell;
 use std::path::Path;
 
 use anyhow::{Context as _, ensure};
 use asf_core::listing::abridge;
 use asf_core::route::{Answer, Context, Entry, Reason, Sensitivity};
+use asf_core::text::phrases::{find_trigger, normalize};
 
 use crate::Call;
 use crate::copy::deliver;
@@ -91,7 +93,7 @@ impl<'a> Advisor<'a> {
     /// For a typed `/name` that the host has no command for, and so sends as text.
     pub fn pass_on(&self, skill: &Listed<'_>) -> Option<Hint> {
         let id = skill.id;
-        (Path::new(skill.card.path).exists() && !self.routing.is_muted(id)).then(|| {
+        (Path::new(skill.card.path).exists() && self.routing.is_within_reach(skill)).then(|| {
             let access = self.access(skill);
             let context = format!("The request starts with the name of the installed skill {id}: {}.", access.words());
             Hint { context: hint::inert(&context), summary: Some(format!("asf passed on: {id}")) }
@@ -112,7 +114,9 @@ impl<'a> Advisor<'a> {
         let has_answered = tail.as_ref().is_some_and(|tail| !tail.last_reply.is_empty());
         let offset = tail.map(|tail| format!("{} {}", tail.length, self.call.session.turn));
         let likely: Vec<&str> = likely.map(|ranked| ranked.id.as_str()).collect();
-        let entries = self.worth_telling(&answer, self.reminder(&answer).filter(|_| has_answered), self.needed());
+        let mut repeated = self.triggered_by(prompt);
+        repeated.extend(self.reminder(&answer).filter(|_| has_answered));
+        let entries = self.worth_telling(&answer, &repeated, self.needed());
         let fitted: String = answer.bundle.iter().take(FITTED_KEPT).flat_map(|entry| [&entry.id, "\t"]).collect();
         let has_changed = fitted != self.last_fitted();
         self.conversation.add(Mark::Fitted, has_changed.then_some(fitted));
@@ -126,7 +130,7 @@ impl<'a> Advisor<'a> {
             Action::Load(name) => return self.on_load(name),
         };
         let answer = self.routing.answer(self.routing.view.settings.prompt("").context(&context));
-        let entries = self.worth_telling(&answer, None, 0.0);
+        let entries = self.worth_telling(&answer, &[], 0.0);
         let hint = self.write(&entries, &answer, &[], None)?;
         self.conversation.add(Mark::ForAction, entries.iter().map(|entry| &entry.id));
         Ok(hint)
@@ -187,9 +191,9 @@ impl<'a> Advisor<'a> {
     }
 
     /// What is new in `answer`, if its best match has the `needed` confidence. A runner-up never comes alone, since it
-    /// would pass for the best match.
-    fn worth_telling<'e>(&self, answer: &'e Answer, reminder: Option<&str>, needed: f32) -> Vec<&'e Entry> {
-        let was_told = |id: &str| self.conversation.has(Mark::Suggested, id) && Some(id) != reminder;
+    /// would pass for the best match. The `repeated` skills count as new.
+    fn worth_telling<'e>(&self, answer: &'e Answer, repeated: &[&str], needed: f32) -> Vec<&'e Entry> {
+        let was_told = |id: &str| self.conversation.has(Mark::Suggested, id) && !repeated.contains(&id);
         let is_new = |entry: &Entry| !self.is_loaded(entry) && !was_told(&entry.id);
         let is_usable = |entry: &Entry| !self.is_subagent || self.routing.kind(&entry.id) != Kind::Subagent;
         let leader = answer.bundle.first().filter(|entry| entry.reason == Reason::Match);
@@ -202,6 +206,14 @@ impl<'a> Advisor<'a> {
             entries.splice(..0, leader.filter(|leader| !self.is_loaded(leader) && is_usable(leader)));
         }
         entries
+    }
+
+    /// The skills that the user has set a phrase of this prompt to bring, every time.
+    fn triggered_by(&self, prompt: &str) -> Vec<&'a str> {
+        let normal = LazyCell::new(|| normalize(prompt));
+        let is_said = |phrase: &String| find_trigger(phrase, prompt, &normal).is_some();
+        let triggers = self.routing.view.settings.triggers.iter();
+        triggers.filter(|(_, phrases)| phrases.iter().any(is_said)).map(|(id, _)| id.as_str()).collect()
     }
 
     /// The best match, if the talk has come back to it after it was suggested once.

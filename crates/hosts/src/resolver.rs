@@ -86,7 +86,7 @@ impl Resolver {
         roots.sort_by_key(|root| !root.loaded_by_host);
         let router = Router::layered(layers);
         let view = View {
-            settings: self.config.settings.resolved(&router),
+            settings: self.config.resolved(&router),
             passed_over: self.passed_over(&router),
             stack: self.project.as_deref().map(stack_of).unwrap_or_default(),
             project_folder: self.project.as_deref().and_then(own_folder),

@@ -10,7 +10,7 @@ use asf_core::catalog::Skill;
 use asf_hosts::store::config::{ConfigFile, Draft, Location, Lockfile, SourceEntry, lock_configs};
 use asf_hosts::store::{Durability, replace};
 
-use crate::diff::{Diff, SourceChanges};
+use crate::diff::{ChangeKind, Diff, SourceChanges};
 use crate::library::location;
 use crate::member::{Fetch, Member};
 use crate::select::{Need, Selection};
@@ -118,8 +118,15 @@ impl Plan {
 
     /// Only what this plan touches is reported, so an old fault elsewhere does not block it.
     fn check_needs(&mut self, selection: &Selection, incoming: &HashSet<usize>) {
+        let updated = self.sources.iter().filter(|it| it.new_commit.is_some() && it.new_commit != it.old_commit);
+        let removed = updated.flat_map(|it| &it.skills).filter(|it| matches!(it.kind, ChangeKind::Removed { .. }));
+        let stranded: HashSet<&str> = removed.flat_map(|change| &change.dependents).map(String::as_str).collect();
         for &Need { dependent, ref link, provider } in &selection.needs {
-            if !incoming.contains(&dependent) && !provider.is_some_and(|at| incoming.contains(&at)) {
+            let is_touched = provider.map_or_else(
+                || stranded.contains(selection.skills[dependent].id()),
+                |provider| incoming.contains(&provider),
+            );
+            if !incoming.contains(&dependent) && !is_touched {
                 continue;
             }
             let need = format!("`{}` needs `{}`", selection.skills[dependent].id(), link.target);

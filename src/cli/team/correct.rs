@@ -187,8 +187,11 @@ impl Editor {
         })?;
         let project = self.config.project.as_ref().filter(|_| !self.draft.is_project());
         let project = project.filter(|project| matches!(list, List::Mute) || project.trust == Trust::Trusted);
-        let entries =
-            [project.map_or(&[][..], |project| list.of(&project.file)), list.of(&self.draft.edited())].concat();
+        let inherited = project.map_or(&[][..], |project| list.of(&project.file)).iter().map(|name| match list {
+            List::Mute => name.clone(),
+            List::Pin => names::as_project_means(name, &self.router),
+        });
+        let entries: Vec<String> = inherited.chain(list.of(&self.draft.edited()).iter().cloned()).collect();
         let selected = select(&entries, &self.router);
         if matching(name, &self.router).iter().any(|id| selected.contains(id)) {
             self.draft.push(&[list.key()], format!("!{name}"))?;

@@ -77,7 +77,7 @@ fn serve(call: &Call<'_>, path: &str) -> anyhow::Result<String> {
         Some(words) => copy::write_results(call, &advisor.search(words)),
         None => {
             let skill = copy::skill_name(path).and_then(|name| routing.get(routing.id_of(name)?));
-            let skill = skill.filter(|skill| !routing.is_muted(skill.id)).context("there is no such skill")?;
+            let skill = skill.filter(|skill| routing.is_within_reach(skill)).context("there is no such skill")?;
             ensure!(!is_with_host(&advisor, &skill), "the skill is loaded through the host, which asks the user");
             deliver(call, skill.card.path.as_ref())
         }

@@ -100,6 +100,11 @@ impl Routing {
         self.view.off.binary_search_by(|off| off.as_str().cmp(id)).is_ok()
     }
 
+    /// Whether it may be loaded when it is asked for by name. A mute does not take away what the host itself offers.
+    pub fn is_within_reach(&self, skill: &Listed<'_>) -> bool {
+        !if skill.loaded_by_host { self.is_off(skill.id) } else { self.is_muted(skill.id) }
+    }
+
     /// What is known of the project.
     pub fn context(&self) -> Context {
         self.view.project_folder.iter().fold(Context::new().stack(&self.view.stack), Context::project_folder)

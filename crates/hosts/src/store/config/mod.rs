@@ -11,6 +11,8 @@ mod trust;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use asf_core::route::Router;
+
 pub use self::draft::{Draft, lock_configs};
 pub use self::file::ConfigFile;
 pub use self::lockfile::{LockedSkill, Lockfile, Package, packages_dir};
@@ -100,6 +102,16 @@ impl Config {
         candidates.swap_remove(nearest.unwrap_or(candidates.len() - 1))
     }
 
+    /// The settings with the ids of `router`'s skills in place of names.
+    pub fn resolved(&self, router: &Router) -> Settings {
+        let (pin, triggers) = (self.user.pin.clone(), self.user.triggers.clone());
+        let mut settings = Settings { pin, triggers, ..self.settings.clone() };
+        if let Some(project) = self.project.as_ref().filter(|project| project.trust == Trust::Trusted) {
+            settings.add_pins_and_triggers(&project.file, |name| names::as_project_means(name, router));
+        }
+        settings.resolved(router)
+    }
+
     fn add_project(&mut self, mut file: ConfigFile, root: &Path) {
         if file.sources.len() > MAX_PROJECT_SOURCES {
             file.sources.clear();
@@ -113,10 +125,7 @@ impl Config {
         let approval = approval.filter(|_| trust == Trust::Trusted);
 
         if approval.is_some() {
-            self.settings.pin.splice(..0, file.pin.iter().cloned());
-            for (skill, phrases) in &file.triggers {
-                self.settings.triggers.entry(skill.clone()).or_default().extend_from_slice(phrases);
-            }
+            self.settings.add_pins_and_triggers(&file, str::to_owned);
         } else {
             let ignored = trust.ignored_keys(&file);
             self.notice = (trust == Trust::Lapsed && !ignored.is_empty()).then_some(TRUST_AGAIN).or(self.notice);

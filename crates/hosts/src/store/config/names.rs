@@ -38,6 +38,11 @@ pub fn matching(name: &str, router: &Router) -> Vec<String> {
     found.into_iter().map(str::to_owned).collect()
 }
 
+/// A name in a project's file means the project's own skill, even where a namesake of the user's has the plain id.
+pub fn as_project_means(name: &str, router: &Router) -> String {
+    router.id_of(&format!("project:{name}")).unwrap_or(name).to_owned()
+}
+
 /// The ids that a list selects, in its order. As in a `.gitignore`, the last entry that matches a skill decides.
 pub fn select(entries: &[String], router: &Router) -> Vec<String> {
     let mut decided = BTreeSet::new();

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use asf_core::route::{Query, Router, Sensitivity};
 use serde::{Deserialize, Serialize};
 
+use super::file::ConfigFile;
 use super::names::{matching, select, subject};
 
 const DEFAULT_HINT_CHARS: usize = 2500;
 /// An untrusted project cannot shrink the listing below this, which holds about twenty descriptions.
 const UNTRUSTED_LISTING_CHARS: usize = 4000;
 
-/// Skills are named as the config names them, until [`Settings::resolved`] turns the names into ids.
+/// Skills are named as the config names them, until [`Config::resolved`](super::Config::resolved) turns the names into ids.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
@@ -70,7 +71,7 @@ impl Settings {
     }
 
     /// These settings with the ids of `router`'s skills in place of names, globs and exceptions.
-    pub fn resolved(&self, router: &Router) -> Self {
+    pub(super) fn resolved(&self, router: &Router) -> Self {
         let mut triggers = BTreeMap::<String, Vec<String>>::new();
         for (name, phrases) in &self.triggers {
             for id in matching(name, router) {
@@ -90,6 +91,14 @@ impl Settings {
     pub fn named_skills(&self) -> Vec<String> {
         let entries = self.pin.iter().chain(&self.mute).chain(&self.unsuggested).chain(self.triggers.keys());
         entries.map(|entry| subject(entry).to_owned()).collect()
+    }
+
+    /// The user's pins come last, since the last entry that matches decides.
+    pub(super) fn add_pins_and_triggers(&mut self, project: &ConfigFile, rename: impl Fn(&str) -> String) {
+        self.pin.splice(..0, project.pin.iter().map(|name| rename(name)));
+        for (name, phrases) in &project.triggers {
+            self.triggers.entry(rename(name)).or_default().extend_from_slice(phrases);
+        }
     }
 
     pub(super) fn with_limits(self, limits: Limits) -> Self {
