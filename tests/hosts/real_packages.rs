@@ -45,6 +45,18 @@ fn claude_code() {
 }
 
 #[test]
+#[ignore = "needs the real Claude Code"]
+fn a_subagent_of_claude_code() {
+    let (user, folder) = with_package("claude");
+    user.write(".claude/agents/reader.md", "---\nname: reader\ndescription: Reads\ntools: Read\n---\nRead.");
+    let task = json!({"description": "Fire", "prompt": KILN, "subagent_type": "reader", "run_in_background": false});
+    let read = json!({"tool": "Read", "input": {"file_path": folder.join("references/cones.md")}});
+    let script = json!([{"tool": "Agent", "input": task}, read]);
+    let sent = requests_from("claude", &user, &user.project(), "hello", script, &[]);
+    assert!(sent[2].contains(REFERENCE) && !sent[2].contains("\"hello\""), "the subagent has read the file");
+}
+
+#[test]
 #[ignore = "needs the real Gemini CLI"]
 fn gemini_cli() {
     let (user, _) = with_package("gemini");

@@ -10,7 +10,7 @@ const PASTED_OPENINGS: &[&str] =
 #[rustfmt::skip]
 const FAILURE_OPENINGS: &[&str] = &[
     "thread '", "Exception in thread ", "Unhandled exception.", "Unhandled Exception:", "Caused by: ", "PHP Fatal error",
-    "PHP Warning", "Segmentation fault", "npm ERR!", "npm error ", "note: run with ", "Stack trace:",
+    "PHP Warning", "Segmentation fault", "npm ERR!", "npm error code ", "note: run with ", "Stack trace:",
 ];
 /// How the lines of a query start, in the capitals that tell them from English.
 #[rustfmt::skip]
