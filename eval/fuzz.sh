@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes each parser for SECONDS (default 600). Needs `cargo install cargo-fuzz`.
+# Fuzzes each parser for SECONDS (default 600). Needs `cargo install --locked cargo-fuzz`.
 # Usage: eval/fuzz.sh [SECONDS [TARGET...]]
 set -euo pipefail
 cd "$(dirname "$0")/.."
