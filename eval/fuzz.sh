@@ -6,6 +6,8 @@ cd "$(dirname "$0")/.."
 seconds=${1:-600}
 targets=("${@:2}")
 [ ${#targets[@]} -gt 0 ] || targets=(frontmatter index listing)
+# The index target catches the panics of the fst crate, which a release build would abort on.
+export CARGO_PROFILE_RELEASE_PANIC=unwind
 
 for target in "${targets[@]}"; do
   seeds=$(echo crates/*/fuzz/seeds/"$target")
