@@ -95,6 +95,11 @@ constants! {
 
     /// How many candidates get a closer look; at most 32.
     shortlist: usize = 24;
+    /// In choosing those, what a score is multiplied by for a skill that is named for a situation, has been used, or
+    /// is for another stack.
+    promise_for_situation: f32 = 2.0;
+    promise_if_used: f32 = 3.0;
+    promise_for_other_stack: f32 = 0.5;
     /// The share of the score that is scaled by how much of the task a candidate matches.
     coverage_share: f32 = 1.0;
     /// The share of term-weighted Jaccard in the score.

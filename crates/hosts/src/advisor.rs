@@ -114,7 +114,7 @@ impl<'a> Advisor<'a> {
         let has_answered = tail.as_ref().is_some_and(|tail| !tail.last_reply.is_empty());
         let offset = tail.map(|tail| format!("{} {}", tail.length, self.call.session.turn));
         let likely: Vec<&str> = likely.map(|ranked| ranked.id.as_str()).collect();
-        let mut repeated = self.triggered_by(prompt);
+        let mut repeated = self.triggered_by(prompt, &answer);
         repeated.extend(self.reminder(&answer).filter(|_| has_answered));
         let entries = self.worth_telling(&answer, &repeated, self.needed());
         let fitted: String = answer.bundle.iter().take(FITTED_KEPT).flat_map(|entry| [&entry.id, "\t"]).collect();
@@ -208,12 +208,12 @@ impl<'a> Advisor<'a> {
         entries
     }
 
-    /// The skills that the user has set a phrase of this prompt to bring, every time.
-    fn triggered_by(&self, prompt: &str) -> Vec<&'a str> {
+    /// The skills of the bundle that the user has set a phrase of this prompt to bring, every time.
+    fn triggered_by<'e>(&self, prompt: &str, answer: &'e Answer) -> Vec<&'e str> {
         let normal = LazyCell::new(|| normalize(prompt));
         let is_said = |phrase: &String| find_trigger(phrase, prompt, &normal).is_some();
-        let triggers = self.routing.view.settings.triggers.iter();
-        triggers.filter(|(_, phrases)| phrases.iter().any(is_said)).map(|(id, _)| id.as_str()).collect()
+        let phrases = |id: &str| self.routing.view.settings.triggers.get(id).into_iter().flatten();
+        answer.bundle.iter().map(|entry| entry.id.as_str()).filter(|id| phrases(id).any(is_said)).collect()
     }
 
     /// The best match, if the talk has come back to it after it was suggested once.

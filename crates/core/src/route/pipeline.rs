@@ -122,16 +122,15 @@ impl Pipeline<'_> {
 
     /// A task that names the subfolder of one candidate has no use for the skills of other subfolders.
     fn keep_to_named_subfolders(&self, candidates: &mut Vec<Candidate>) {
-        let context = self.query.context;
-        let subfolders: Vec<String> =
-            candidates.iter().map(|it| context.subfolder_of(self.library, it.skill)).collect();
-        let named: Vec<&String> = subfolders.iter().filter(|folder| names_folder(&self.prompt.typed, folder)).collect();
-        let mut subfolders = subfolders.iter();
+        let subfolder = |candidate: &Candidate| self.query.context.subfolder_of(self.library, candidate.skill);
+        let named: Vec<String> =
+            candidates.iter().map(subfolder).filter(|folder| names_folder(&self.prompt.typed, folder)).collect();
+        if named.is_empty() {
+            return;
+        }
         candidates.retain(|candidate| {
-            let folder = subfolders.next().expect("each candidate has one");
-            named.is_empty()
-                || named.iter().any(|named| named.starts_with(folder))
-                || self.naming.offset_of(candidate.skill).is_some()
+            let folder = subfolder(candidate);
+            named.iter().any(|named| named.starts_with(&folder)) || self.naming.offset_of(candidate.skill).is_some()
         });
     }
 

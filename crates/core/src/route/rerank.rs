@@ -65,9 +65,9 @@ fn shortlist(
         let factor = |holds: bool, factor: f32| if holds { factor } else { 1.0 };
         let is_for_situation = primary.iter().any(|&term| recalled.hits(candidate)[term].in_name());
         let promise = candidate.score
-            * factor(is_for_situation, 2.0)
-            * factor(examiner.uses(candidate.skill).is_some(), 3.0)
-            * factor(examiner.is_other_stack(candidate.skill), 0.5);
+            * factor(is_for_situation, tuning().promise_for_situation)
+            * factor(examiner.uses(candidate.skill).is_some(), tuning().promise_if_used)
+            * factor(examiner.is_other_stack(candidate.skill), tuning().promise_for_other_stack);
         if required.contains(&candidate.skill) { f32::INFINITY } else { promise }
     };
     let mut promising: Vec<_> = candidates.iter().map(|candidate| (promise(candidate), *candidate)).collect();

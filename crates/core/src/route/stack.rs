@@ -1,6 +1,6 @@
 //! Whether a skill is written for the project's languages and frameworks, or for others.
 
-use crate::text::{Subject, Technologies, is_subject_word, name_words};
+use crate::text::{Technologies, is_subject_word, name_words};
 
 /// How a skill relates to a project's stack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl<'a> Stack<'a> {
     pub fn fit(&self, id: &str) -> StackFit {
         let is_dependency =
             |word: &str| self.names.iter().any(|name| name == word) && is_subject_word(word) && !Self::knows(word);
-        match Subject::of(id).technologies {
+        match Technologies::named_by(name_words(id)) {
             named if !named.is_empty() => self.fit_of(named),
             _ if name_words(id).any(is_dependency) => StackFit::Same,
             _ => StackFit::Neutral,

@@ -38,7 +38,7 @@ pub fn phrase_key(phrase: &str) -> String {
 }
 
 /// The places in a [`normalize`]d text where a phrase may start: each word, and each character of an unspaced script.
-pub fn phrase_starts(normal: &str) -> impl Iterator<Item = usize> {
+fn phrase_starts(normal: &str) -> impl Iterator<Item = usize> {
     let mut previous = ' ';
     let is_start = move |&(_, c): &(usize, char)| std::mem::replace(&mut previous, c) == ' ' || is_unspaced(c);
     normal.char_indices().filter(is_start).map(|(at, _)| at)

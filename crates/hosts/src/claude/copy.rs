@@ -46,7 +46,8 @@ fn holds(skill: &Listed<'_>, file: &Path, real: &Path) -> bool {
     !skill.belongs_to_project() && (own == file || is_plain)
 }
 
-/// Beside the conversation's transcript, which a subagent's events name too. Nothing is written unless that lies in the host's own folder.
+/// Beside the conversation's transcript, which a subagent's events name too. Nothing is written unless that lies
+/// in the host's own folder.
 fn folder_for_copies(call: &Call<'_>) -> Option<PathBuf> {
     let transcript = call.event.path("transcript_path")?;
     let is_hosts = transcript.parent()?.parent()? == call.places.as_ref()?.config.join("projects");

@@ -102,7 +102,7 @@ impl Routing {
 
     /// Whether it may be loaded when it is asked for by name. A mute does not take away what the host itself offers.
     pub fn is_within_reach(&self, skill: &Listed<'_>) -> bool {
-        !if skill.loaded_by_host { self.is_off(skill.id) } else { self.is_muted(skill.id) }
+        if skill.loaded_by_host { !self.is_off(skill.id) } else { !self.is_muted(skill.id) }
     }
 
     /// What is known of the project.

@@ -12,7 +12,8 @@ const DEFAULT_HINT_CHARS: usize = 2500;
 /// An untrusted project cannot shrink the listing below this, which holds about twenty descriptions.
 const UNTRUSTED_LISTING_CHARS: usize = 4000;
 
-/// Skills are named as the config names them, until [`Config::resolved`](super::Config::resolved) turns the names into ids.
+/// Skills are named as the config names them, until [`Config::resolved`](super::Config::resolved) turns the names
+/// into ids.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
