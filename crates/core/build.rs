@@ -6,9 +6,19 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-#[path = "src/text/word_table.rs"]
-#[expect(dead_code, reason = "the library reads the tables")]
-mod word_table;
+#[path = "src/text"]
+#[expect(dead_code, reason = "the library uses the rest")]
+mod text {
+    pub mod phrase_table;
+    mod stop_words;
+    pub mod terms;
+    pub mod word_table;
+    mod words;
+}
+
+use text::phrase_table;
+use text::terms::term_of;
+use text::word_table::{Key, encode};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -17,21 +27,20 @@ const EVERYDAY: &str = "data/everyday-words.tsv";
 /// Everything that decides which index a file gives.
 const INDEXER: [&str; 5] = [COUNTS, "src/catalog", "src/index", "src/text", "src/tuning.rs"];
 const SITUATIONS: &str = "data/situations.txt";
-/// In the order of `route::situation::CueKind`.
-const CUE_KINDS: [&str; 5] = ["says", "hints", "pasted", "runs", "files"];
+/// Each kind of cue, and its name in `route::situation::CueKind`.
+const CUE_KINDS: [(&str, &str); 5] =
+    [("says", "Says"), ("hints", "Hints"), ("pasted", "Pasted"), ("runs", "Runs"), ("files", "Files")];
 /// In the order of `text::language::ALGORITHMS`.
 const LANGUAGES: [&str; 8] = ["de", "es", "fr", "it", "nl", "pt", "ru", "sv"];
 
 fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     println!("cargo::rerun-if-changed=data");
-    let (meanings, cues) = situations()?;
-    fs::write(out.join("meanings.txt"), meanings)?;
-    fs::write(out.join("cues.fst"), fst::Map::from_iter(cues)?.as_fst().as_bytes())?;
+    write_situations(&out)?;
     for (name, words) in
         [("word-counts", word_counts()?), ("everyday-words", everyday_words()?), ("function-words", function_words())]
     {
-        fs::write(out.join(name), word_table::encode(words.iter().map(|(word, &value)| (word.as_str(), value))))?;
+        fs::write(out.join(name), encode(words.iter().map(|(word, &value)| (Key::of(word), value))))?;
     }
 
     let mut hasher = DefaultHasher::new();
@@ -84,32 +93,43 @@ fn function_words() -> BTreeMap<String, u32> {
     words
 }
 
-/// The first line of every situation, and for each cue up to three of them. Each takes 20 bits: the offset of its
-/// line, then four bits for the kind of cue, counted from one.
-fn situations() -> Result<(String, BTreeMap<String, u64>)> {
-    let (mut meanings, mut cues, mut offset) = (String::new(), BTreeMap::<String, u64>::new(), 0);
+/// Writes the three files that `route::situation` reads.
+fn write_situations(out: &Path) -> Result<()> {
+    let (mut meanings, mut cues, mut offset) = (String::new(), BTreeMap::<String, Vec<String>>::new(), 0);
     for line in fs::read_to_string(SITUATIONS)?.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let Some(indented) = line.strip_prefix("  ") else {
-            offset = u16::try_from(meanings.len())?;
-            meanings.extend([line, "\n"]);
+            offset = meanings.len();
+            meanings += &meaning_lines(line);
             continue;
         };
         let problem = |what: &str| format!("{SITUATIONS}: {what} in {line:?}");
         let (kind, phrases) = indented.split_once(": ").ok_or_else(|| problem("no kind of cue"))?;
-        let number = CUE_KINDS.iter().position(|&known| known == kind).ok_or_else(|| problem("an unknown kind"))?;
+        let (_, name) = CUE_KINDS.iter().find(|(known, _)| *known == kind).ok_or_else(|| problem("an unknown kind"))?;
         for phrase in phrases.split(", ").flat_map(alternatives) {
-            // A search looks for a wildcard only where a key ends.
-            for (at, _) in phrase.match_indices(['*', '~']) {
-                cues.entry(phrase[..at].to_owned()).or_default();
-            }
-            let slots = cues.entry(key(kind, &phrase)).or_default();
-            if *slots >> 40 != 0 {
-                return Err(problem(&format!("a fourth use of {phrase:?}")).into());
-            }
-            *slots = *slots << 20 | u64::from(offset) << 4 | (number as u64 + 1);
+            cues.entry(key(kind, &phrase)).or_default().insert(0, format!("(Situation({offset}), CueKind::{name})"));
         }
     }
-    Ok((meanings, cues))
+    let (mut uses, mut values, mut entries) = (Vec::new(), BTreeMap::new(), Vec::new());
+    for (cue, own) in &cues {
+        let value = *values.entry(own).or_insert_with(|| {
+            uses.extend_from_slice(own);
+            ((uses.len() - own.len()) << 16 | uses.len()) as u32
+        });
+        entries.extend(phrase_table::entries(Key::of(""), cue, value));
+    }
+    fs::write(out.join("meanings.txt"), meanings)?;
+    fs::write(out.join("cue-uses.rs"), format!("&[{}]", uses.join(",")))?;
+    Ok(fs::write(out.join("cues"), encode(entries))?)
+}
+
+/// A line for each meaning, and then an empty one. A line has `!` for a primary meaning or else `?`, its text, a tab
+/// and its term.
+fn meaning_lines(situation: &str) -> String {
+    let (primary, related) = situation.split_once("; ").unwrap_or((situation, ""));
+    let lines = |mark: char, list: &str| -> String {
+        list.split_terminator(", ").map(|text| format!("{mark}{text}\t{}\n", term_of(text))).collect()
+    };
+    lines('!', primary) + &lines('?', related) + "\n"
 }
 
 /// `a (b|c)` is `a b` and `a c`.

@@ -1,9 +1,30 @@
 //! The index as a file.
 
+use std::ops::Range;
+
 use asf::{Index, IndexBuilder, IndexFault};
 
 use crate::ingest;
 use crate::support::{Home, REPOSITORY};
+
+/// Compiled from `ledgers.json`. Never regenerate a fixture: add one for each new format.
+const FORMAT_1: &[u8] = include_bytes!("fixtures/format-1.asf");
+const FORMAT_2: &[u8] = include_bytes!("fixtures/format-2.asf");
+
+const HEADER: usize = 20;
+// Sections, by their place in docs/formats.md.
+const NAMES: usize = 1;
+const WORDS: usize = 2;
+const POSTINGS: usize = 3;
+const FACTS: usize = 4;
+const SUBJECTS: usize = 10;
+const SUMMARY_TERMS: usize = 11;
+
+/// Where a section other than the first lies.
+fn section(index: &[u8], number: usize) -> Range<usize> {
+    let end_of = |number: usize| u64::from_le_bytes(index[HEADER + 8 * number..][..8].try_into().unwrap()) as usize;
+    end_of(number - 1)..end_of(number)
+}
 
 fn starter() -> Vec<u8> {
     IndexBuilder::new().source(format!("{REPOSITORY}/manifests")).build().unwrap().as_bytes().to_vec()
@@ -24,20 +45,22 @@ fn any_damage_is_refused() {
 /// The hook skips the checksum, so this test recomputes it. An fst may panic on damage; nothing else may.
 #[test]
 fn damage_behind_a_right_checksum_is_routed_over() {
-    let good = include_bytes!("fixtures/format-1.asf");
-    let end_of = |section: usize| u64::from_le_bytes(good[20 + 8 * section..][..8].try_into().unwrap()) as usize;
     let route = |mut bytes: Vec<u8>| {
-        let checksum = crc32fast::hash(&bytes[20..]);
-        bytes[16..20].copy_from_slice(&checksum.to_le_bytes());
+        let checksum = crc32fast::hash(&bytes[HEADER..]);
+        bytes[16..HEADER].copy_from_slice(&checksum.to_le_bytes());
         asf::Router::new(Index::from_bytes(bytes).unwrap()).find("`ledger`: reconcile january").ranking
     };
-    for (at, flip) in (end_of(2)..good.len()).flat_map(|at| [(at, 0x01), (at, 0xF0)]) {
-        assert!(route([&good[..at], &[good[at] ^ flip], &good[at + 1..]].concat()).len() <= 3);
+    for (good, fsts) in [(FORMAT_1, NAMES..=WORDS), (FORMAT_2, WORDS..=WORDS)] {
+        let in_fst = |at: &usize| fsts.clone().any(|fst| section(good, fst).contains(at));
+        let places = (section(good, NAMES).start..good.len()).filter(|at| !in_fst(at));
+        for (at, flip) in places.flat_map(|at| [(at, 0x01), (at, 0xF0)]) {
+            assert!(route([&good[..at], &[good[at] ^ flip], &good[at + 1..]].concat()).len() <= 3);
+        }
+        // With the facts cut out, no skill is left for the names and the postings to lead to.
+        let mut emptied = good.to_vec();
+        emptied.copy_within(HEADER + 8 * POSTINGS..HEADER + 8 * FACTS, HEADER + 8 * FACTS);
+        assert!(route(emptied).is_empty());
     }
-    // With the facts cut out, no skill is left for the names and the postings to lead to.
-    let mut emptied = good.to_vec();
-    emptied.copy_within(20 + 8 * 3..20 + 8 * 4, 20 + 8 * 4);
-    assert!(route(emptied).is_empty());
 }
 
 #[test]
@@ -74,21 +97,43 @@ fn an_open_index_survives_its_replacement() {
     assert_eq!(router.find("ledger").bundle[0].description, "Reconcile ledgers");
 }
 
-/// The fixture was compiled from the manifests beside it. Never regenerate it: add one for each new format.
 #[test]
-fn an_index_of_format_one_opens_whole() {
-    let router = asf::Router::new(Index::from_bytes(include_bytes!("fixtures/format-1.asf")).unwrap());
-    for task in ["reconcile", "january", "`bookkeeper`"] {
-        let answer = router.find(task);
-        assert_eq!(answer.plan.iter().map(|step| step.id.as_str()).collect::<Vec<_>>(), ["auth", "ledger"], "{task}");
-        assert_eq!(answer.plan[1].takes[0].input, "token:string");
-        assert_eq!(answer.warnings, ["`ledger` needs `absent`, which is not installed"]);
+fn an_index_of_each_format_opens_whole() {
+    let written: Vec<serde_json::Value> = serde_json::from_str(include_str!("fixtures/ledgers.json")).unwrap();
+    for bytes in [FORMAT_1, FORMAT_2] {
+        let router = asf::Router::new(Index::from_bytes(bytes).unwrap());
+        for task in ["reconcile", "january", "`bookkeeper`"] {
+            let answer = router.find(task);
+            let steps: Vec<_> = answer.plan.iter().map(|step| step.id.as_str()).collect();
+            assert_eq!(steps, ["auth", "ledger"], "{task}");
+            assert_eq!(answer.plan[1].takes[0].input, "token:string");
+            assert_eq!(answer.warnings, ["`ledger` needs `absent`, which is not installed"]);
+        }
+        assert!(router.find("send money").bundle.is_empty());
+        let stored = router.manifest("ledger").unwrap();
+        for key in ["name", "description", "version", "inputSchema"] {
+            assert_eq!(stored[key], written[1][key]);
+        }
     }
-    assert!(router.find("send money").bundle.is_empty());
-    let written: Vec<serde_json::Value> = serde_json::from_str(include_str!("fixtures/format-1.json")).unwrap();
-    let stored = router.manifest("ledger").unwrap();
-    for key in ["name", "description", "version", "inputSchema"] {
-        assert_eq!(stored[key], written[1][key]);
+}
+
+/// The formats store phrases, pairs, written forms and names differently. Both were compiled from `wording.json`.
+#[test]
+fn both_formats_rank_alike() {
+    let routers = [&include_bytes!("fixtures/wording-1.asf")[..], include_bytes!("fixtures/wording-2.asf")]
+        .map(|bytes| asf::Router::new(Index::from_bytes(bytes).unwrap()));
+    for (task, best) in [
+        ("please close the books", "ledger"),
+        ("请做月末结账吧", "ledger"),
+        ("this pull request", "review-code"),
+        ("the excellence table", "quality"),
+        ("the Excel table in React", "excel-react"),
+        ("use `second opinion`", "review-code"),
+        ("reconcle them", "ledger"),
+    ] {
+        let [first, second] = routers.each_ref().map(|router| serde_json::json!(router.find(task).ranking));
+        assert_eq!(first[0]["id"], best, "{task}");
+        assert_eq!(first, second, "{task}");
     }
 }
 
@@ -101,11 +146,11 @@ fn other_terms_need_a_new_analyzer_version() {
     let manifest = serde_json::json!({"id": "godot-scene-patterns", "description": description});
     let index = IndexBuilder::new().manifest(manifest).build().unwrap();
     let bytes = index.as_bytes();
-    let number = |at: usize| u32::from_le_bytes(bytes[at..][..4].try_into().unwrap()) as usize;
-    let from_terms_to_ids = &bytes[number(20 + 8)..number(20 + 8 * 5)];
+    let analyzer = u32::from_le_bytes(bytes[12..16].try_into().unwrap());
+    let analyzed = [NAMES, WORDS, POSTINGS, FACTS, SUBJECTS, SUMMARY_TERMS].map(|it| &bytes[section(bytes, it)]);
     assert_eq!(
-        (number(12), crc32fast::hash(from_terms_to_ids)),
-        (4, 1_663_728_685),
+        (analyzer, crc32fast::hash(&analyzed.concat())),
+        (4, 2_023_291_239),
         "raise ANALYZER_VERSION, then update both"
     );
 }

@@ -5,18 +5,21 @@ use std::collections::BTreeMap;
 use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use zerocopy::{FromZeros, IntoBytes};
+use zerocopy::IntoBytes;
+use zerocopy::little_endian::U64;
 
 use super::count::Shard;
+use super::dictionary::is_word;
 use super::format::{
-    CARD_FIELDS, CHECKED_FROM, FORMAT_VERSION, Facts, Header, MAGIC, MAX_SKILLS, SECTIONS, StoredEdge, StoredSubject,
+    CARD_FIELDS, FORMAT_VERSION, Facts, Header, MAGIC, MAX_SKILLS, SECTIONS, StoredEdge, StoredSubject,
 };
-use super::invert::Inversion;
+use super::invert::{Inversion, summaries};
 use super::reader::Index;
+use super::searchable::PHRASE_PREFIX;
 use super::table;
 use crate::catalog::{Catalog, Graph, Port, Relation, Skill, Source};
 use crate::error::{Error, Result};
-use crate::text::{ANALYZER_VERSION, Subject, estimate_tokens, name_key};
+use crate::text::{ANALYZER_VERSION, Key, Subject, encode_word_table, estimate_tokens, name_key, phrase_table};
 
 /// What an index remembers of its making.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -38,57 +41,67 @@ pub fn compile(catalog: Catalog, fingerprint: u32) -> Result<Index> {
     let shares = skills.par_chunks(share).zip(graph.anchors.par_chunks(share));
     let shards: Vec<Shard> = shares.map(|(skills, anchors)| Shard::count(skills, anchors)).collect();
     let inversion = Inversion::new(&shards);
-    // Building the fst takes one thread about as long as everything else takes.
-    let (terms, rest) = rayon::join(
-        || to_fst(inversion.terms.iter().zip(&inversion.starts).map(|(term, &start)| (term.as_bytes(), start as u64))),
-        || -> Result<_> {
-            let mut postings = inversion.postings();
-            let mut facts: Vec<Facts> = skills.iter().zip(inversion.masses(&postings)).map(facts).collect();
-            for (from, _) in graph.dangling.iter().filter(|(_, link)| link.relation != Relation::DependsOn) {
-                facts[*from].flags |= Facts::HAS_OUTSIDE_LINKS;
-            }
-            postings.iter_mut().for_each(|word| *word = word.to_le());
-            let (names, cards) = (names(&skills), table::encode(cards(&skills, &graph).as_flattened())?);
-            let ids = ids(&skills)?;
-            let details = table::encode(skills.into_par_iter().map(details).collect::<Vec<_>>())?;
-            Ok((postings, facts, names, ids, cards, details))
-        },
-    );
-    let (postings, facts, names, ids, cards, details) = rest?;
-    let edges = table::encode(edges(&graph).iter().map(|edges| edges.as_bytes()))?;
-    let meta = to_json(&Meta { sources, fingerprint });
+    let mut postings = inversion.postings();
+    if u32::try_from(postings.len()).is_err() {
+        return Err(Error::TooLarge("over 16 GiB of postings"));
+    }
+    let (words, (summary_terms, masses)) =
+        rayon::join(|| words(&inversion), || (summary_terms(&inversion, &postings), inversion.masses(&postings)));
+    let mut facts: Vec<Facts> = skills.iter().zip(masses).map(facts).collect();
+    for (from, _) in graph.dangling.iter().filter(|(_, link)| link.relation != Relation::DependsOn) {
+        facts[*from].flags |= Facts::HAS_OUTSIDE_LINKS;
+    }
+    postings.iter_mut().for_each(|word| *word = word.to_le());
+    let subjects: Vec<_> = skills.iter().map(|skill| StoredSubject::new(Subject::of(skill.id()))).collect();
     let bytes = assemble([
-        &meta,
-        &names,
-        &terms,
+        &to_json(&Meta { sources, fingerprint }),
+        &names(&skills),
+        &words,
         postings.as_bytes(),
         facts.as_bytes(),
-        &ids,
-        &edges,
-        &cards,
-        &details,
+        &table::encode(skills.iter().map(Skill::id))?,
+        &table::encode(edges(&graph).iter().map(|edges| edges.as_bytes()))?,
+        &table::encode(cards(&skills, &graph).as_flattened())?,
+        &table::encode(skills.into_par_iter().map(details).collect::<Vec<_>>())?,
         &to_json(&report),
+        subjects.as_bytes(),
+        &summary_terms,
     ]);
     Ok(Index::unverified(bytes).expect("a compiled index has a valid layout"))
 }
 
 fn assemble(sections: [&[u8]; SECTIONS]) -> Vec<u8> {
-    let mut header = Header {
+    let mut size = size_of::<Header>() + size_of::<[U64; SECTIONS]>();
+    let ends = sections.map(|section| {
+        size += section.len();
+        U64::new(size as u64)
+    });
+    let body = [&[ends.as_bytes()][..], &sections].concat();
+    let mut checksum = crc32fast::Hasher::new();
+    body.iter().for_each(|part| checksum.update(part));
+    let header = Header {
         magic: MAGIC,
         format: FORMAT_VERSION.into(),
         analyzer: ANALYZER_VERSION.into(),
-        ..Header::new_zeroed()
+        checksum: checksum.finalize().into(),
     };
-    let mut size = size_of::<Header>();
-    for (end, section) in header.ends.iter_mut().zip(sections) {
-        size += section.len();
-        end.set(size as u64);
+    [&[header.as_bytes()][..], &body].concat().concat()
+}
+
+fn words(inversion: &Inversion<'_>) -> Vec<u8> {
+    let words = inversion.lists().filter(|&(term, _)| is_word(term)).map(|(word, start)| (word, start as u64));
+    fst::Map::from_iter(words).expect("terms are sorted and distinct").into_fst().into_inner()
+}
+
+fn summary_terms(inversion: &Inversion<'_>, postings: &[u32]) -> Vec<u8> {
+    let mut entries = Vec::new();
+    for (term, start) in inversion.lists().filter(|&(_, start)| summaries(postings, start) > 0) {
+        match term.strip_prefix(PHRASE_PREFIX) {
+            Some(phrase) => entries.extend(phrase_table::entries(Key::of(PHRASE_PREFIX), phrase, start as u32)),
+            None => entries.push((Key::of(term), start as u32)),
+        }
     }
-    let mut checksum = crc32fast::Hasher::new();
-    checksum.update(&header.as_bytes()[CHECKED_FROM..]);
-    sections.iter().for_each(|section| checksum.update(section));
-    header.checksum.set(checksum.finalize());
-    [&[header.as_bytes()][..], &sections].concat().concat()
+    encode_word_table(entries)
 }
 
 fn facts((skill, masses): (&Skill, [f32; 2])) -> Facts {
@@ -106,11 +119,6 @@ fn facts((skill, masses): (&Skill, [f32; 2])) -> Facts {
     }
 }
 
-fn ids(skills: &[Skill]) -> Result<Vec<u8>> {
-    let subjects: Vec<_> = skills.iter().map(|skill| StoredSubject::new(Subject::of(skill.id()))).collect();
-    table::encode(skills.iter().map(|skill| skill.id().as_bytes()).chain([subjects.as_bytes()]))
-}
-
 /// An id outranks an alias, and an alias that several skills share names none of them.
 fn names(skills: &[Skill]) -> Vec<u8> {
     let mut owners = BTreeMap::new();
@@ -120,8 +128,8 @@ fn names(skills: &[Skill]) -> Vec<u8> {
             *owner = owner.filter(|&owner| owner == number);
         }
     }
-    owners.extend(skills.iter().enumerate().rev().map(|(number, skill)| (name_key(skill.id()), Some(number as u64))));
-    to_fst(owners.iter().filter_map(|(name, owner)| Some((name.as_bytes(), (*owner)?))))
+    owners.extend(skills.iter().enumerate().rev().map(|(number, skill)| (name_key(skill.id()), Some(number as u32))));
+    encode_word_table(owners.iter().filter_map(|(name, owner)| Some((Key::of(name), (*owner)?))))
 }
 
 fn cards(skills: &[Skill], graph: &Graph) -> Vec<[String; CARD_FIELDS]> {
@@ -162,10 +170,6 @@ fn details(mut skill: Skill) -> Vec<u8> {
     skill.manifest.description.clear();
     skill.path.clear();
     to_json(&skill)
-}
-
-fn to_fst<'a>(sorted: impl Iterator<Item = (&'a [u8], u64)>) -> Vec<u8> {
-    fst::Map::from_iter(sorted).expect("keys are sorted and distinct").into_fst().into_inner()
 }
 
 fn to_json(value: &impl Serialize) -> Vec<u8> {

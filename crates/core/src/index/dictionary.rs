@@ -1,13 +1,22 @@
 //! Finds a term's postings.
+//!
+//! Every word is in an fst, which is small and can be searched for near misses. The terms of summaries, which are most
+//! of what a prompt asks for, are in a hash table. Format 1 had no such table, and every term in the fst.
 
-use fst::raw::{CompiledAddr, Fst, Output};
+use fst::raw::{Fst, Node, Output};
+use prefetch_index::prefetch_index;
 
 use super::format::Posting;
 use super::invert::LIST_HEADER;
+use super::searchable::PHRASE_PREFIX;
+use crate::text::phrase_table::{OPENING, split_word};
+use crate::text::phrases::phrase_starts;
+use crate::text::{Key, WordTable};
 
-/// The terms of one index, and their lists.
+/// The terms of one index, and their lists. A term is given in parts, which saves joining them.
 pub struct Dictionary<'a> {
-    pub terms: Fst<&'a [u8]>,
+    pub words: Fst<&'a [u8]>,
+    pub(super) summary_terms: Option<WordTable<'a>>,
     pub(super) lists: &'a [Posting],
 }
 
@@ -20,25 +29,67 @@ pub struct Postings<'a> {
     pub summaries: u32,
 }
 
-/// The place in the dictionary that some text leads to. Longer terms are sought from there.
-#[derive(Clone, Copy)]
-pub struct Prefix(CompiledAddr, Output);
+/// A node of an fst, and the output gathered on the way to it.
+pub(super) type State<'f> = (Node<'f>, Output);
 
 impl<'a> Dictionary<'a> {
-    pub fn root(&self) -> Prefix {
-        Prefix(self.terms.root().addr(), Output::zero())
+    pub fn find(&self, term: &[&str]) -> Option<Postings<'a>> {
+        let start = self.start_of(term)?;
+        let ([length, summaries], list) = self.lists.get(start as usize..)?.split_first_chunk::<LIST_HEADER>()?;
+        Some(Postings { list: list.get(..length.0.get() as usize)?, summaries: summaries.0.get() })
     }
 
-    /// The term that is `prefix` and then `rest`, and its postings.
-    pub fn find(&self, Prefix(address, mut output): Prefix, rest: &str) -> Option<(Prefix, Postings<'a>)> {
-        let mut node = self.terms.node(address);
-        for byte in rest.bytes() {
-            let transition = node.transition(node.find_input(byte)?);
-            (node, output) = (self.terms.node(transition.addr), output.cat(transition.out));
-        }
-        let start = node.is_final().then(|| output.cat(node.final_output()).value())?;
-        let ([length, summaries], list) = self.lists.get(start as usize..)?.split_first_chunk::<LIST_HEADER>()?;
-        let postings = Postings { list: list.get(..length.0.get() as usize)?, summaries: summaries.0.get() };
-        Some((Prefix(node.addr(), output), postings))
+    /// Starts to fetch from memory what [`find`](Self::find) will read for these terms.
+    pub fn prefetch(&self, terms: &[Key]) {
+        let Some(table) = self.summary_terms else { return };
+        terms.iter().for_each(|&term| table.prefetch(term));
+        terms.iter().filter_map(|&term| table.get(term)).for_each(|start| prefetch_index(self.lists, start as usize));
     }
+
+    /// Calls `found` with the offset and the text of each trigger phrase in a normalized text.
+    pub fn find_phrases<'t>(&self, normal: &'t str, mut found: impl FnMut(usize, &'t str)) {
+        let starts = phrase_starts(normal);
+        if let Some(table) = self.summary_terms {
+            for (first, rest) in starts.iter().filter_map(|&start| split_word(&normal[start..])) {
+                let opening = Key::of(PHRASE_PREFIX).then(first);
+                table.prefetch(opening);
+                table.prefetch(opening.then(split_word(rest).unwrap_or_default().0));
+            }
+        }
+        for start in starts {
+            let mut end = start;
+            while let Some((word, _)) = split_word(&normal[end..]) {
+                end += word.len();
+                match self.start_of(&[PHRASE_PREFIX, &normal[start..end]]) {
+                    None => break,
+                    Some(OPENING) => {}
+                    Some(_) => found(start, &normal[start..end]),
+                }
+            }
+        }
+    }
+
+    /// Where the term's list begins, or [`OPENING`].
+    fn start_of(&self, term: &[&str]) -> Option<u32> {
+        let Some(table) = self.summary_terms else { return self.in_fst(term) };
+        // A term of several parts is no word.
+        table.get(term.iter().fold(Key::of(""), Key::then)).or_else(|| (term.len() == 1).then(|| self.in_fst(term))?)
+    }
+
+    fn in_fst(&self, term: &[&str]) -> Option<u32> {
+        let mut bytes = term.iter().flat_map(|part| part.bytes());
+        let (node, output) =
+            bytes.try_fold((self.words.root(), Output::zero()), |state, byte| step(&self.words, state, byte))?;
+        Some(if node.is_final() { output.cat(node.final_output()).value() as u32 } else { OPENING })
+    }
+}
+
+pub(super) fn step<'f>(fst: &'f Fst<&[u8]>, (node, output): State<'f>, byte: u8) -> Option<State<'f>> {
+    let transition = node.transition(node.find_input(byte)?);
+    Some((fst.node(transition.addr), output.cat(transition.out)))
+}
+
+/// Whether a term is no pair, written form or phrase.
+pub(super) fn is_word(term: &str) -> bool {
+    !term.contains([' ', '=', '"'])
 }

@@ -7,24 +7,24 @@ use crate::catalog::{Edge, Origin, Relation};
 use crate::text::{Subject, Technologies};
 
 pub const MAGIC: [u8; 8] = *b"asfindex";
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// A posting has 20 bits for the skill.
 pub const MAX_SKILLS: usize = 1 << 20;
 
-/// The parts of the file, in order: what a prompt needs comes first.
+/// The parts of the file, in order.
 #[derive(Clone, Copy)]
 pub enum Section {
     /// JSON: the sources and their fingerprint.
     Meta,
-    /// fst: a name to its skill.
+    /// Word table: a name to its skill. In format 1 it is an fst.
     Names,
-    /// fst: a term to the position of its list in `Postings`.
-    Terms,
+    /// fst: a word to the position of its list in `Postings`. In format 1 it has every term.
+    Words,
     /// For each term: the list's length, how many summaries hold the term, then its postings, best first.
     Postings,
     /// One [`Facts`] for each skill.
     Facts,
-    /// Table: each skill's id, in order. A last row has a [`StoredSubject`] for each skill.
+    /// Table: each skill's id, in order.
     Ids,
     /// Table: each skill's [`StoredEdge`]s.
     Edges,
@@ -34,9 +34,14 @@ pub enum Section {
     Details,
     /// JSON: the skipped files and warnings.
     Report,
+    /// One [`StoredSubject`] for each skill.
+    Subjects,
+    /// Word table: each term that a summary holds, to the position of its list.
+    SummaryTerms,
 }
 
-pub const SECTIONS: usize = Section::Report as usize + 1;
+pub const SECTIONS: usize = Section::SummaryTerms as usize + 1;
+pub const SECTIONS_OF_FORMAT_1: usize = Section::Report as usize + 1;
 
 /// The rows that each skill has in [`Section::Cards`]. Lists hold an item to a line.
 #[derive(Clone, Copy)]
@@ -51,19 +56,16 @@ pub enum CardField {
 
 pub const CARD_FIELDS: usize = CardField::Missing as usize + 1;
 
-#[derive(FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+/// After it come the offsets at which the sections end, each a `u64`.
+#[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
 #[repr(C)]
 pub struct Header {
     pub magic: [u8; 8],
     pub format: U32,
     pub analyzer: U32,
-    /// CRC-32 of everything after this field.
+    /// CRC-32 of everything after the header.
     pub checksum: U32,
-    /// The offset at which each section ends and the next begins.
-    pub ends: [U64; SECTIONS],
 }
-
-pub const CHECKED_FROM: usize = std::mem::offset_of!(Header, ends);
 
 /// What reranking and budgeting need of a skill.
 #[derive(Clone, Copy, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
@@ -185,11 +187,6 @@ impl Hit {
     /// The impact in units of [`Hit::STEP`].
     pub fn steps(self) -> u32 {
         u32::from(self.0 >> 2)
-    }
-
-    /// The term's best place: 0 nowhere, 1 outside the summary, 2 in the description, 3 in the name.
-    pub fn place(self) -> usize {
-        usize::from(self.0 != 0) + usize::from((self.0 & 3).min(2))
     }
 
     pub fn in_name(self) -> bool {

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::count::{Counted, Shard};
+use super::dictionary::is_word;
 use super::format::{Hit, Posting};
 use super::searchable::{Field, PerField};
 use super::weight::{mass, weight};
@@ -20,7 +21,7 @@ pub struct Inversion<'a> {
     /// Sorted.
     pub terms: Vec<&'a str>,
     /// Where each term's list begins, and last where they all end.
-    pub starts: Vec<usize>,
+    starts: Vec<usize>,
     /// For each shard, the position of each of its terms in `terms`.
     positions: Vec<Vec<u32>>,
 }
@@ -54,6 +55,11 @@ impl<'a> Inversion<'a> {
         inversion
     }
 
+    /// Each term, and where its list begins.
+    pub fn lists(&self) -> impl Iterator<Item = (&'a str, usize)> {
+        self.terms.iter().copied().zip(self.starts.iter().copied())
+    }
+
     /// Every list with its header, best postings first so that a query may stop early.
     pub fn postings(&self) -> Vec<u32> {
         let averages = average_lengths(self.shards);
@@ -82,11 +88,11 @@ impl<'a> Inversion<'a> {
     pub fn masses(&self, postings: &[u32]) -> Vec<[f32; 2]> {
         let skills = self.skills().count() as u32;
         // Pairs, written forms and phrases repeat words that are counted already.
-        let mass_of = |(text, start): (&&str, &usize)| match postings[start + 1] {
-            summaries if summaries == 0 || text.contains([' ', '=', '"']) => 0.0,
+        let mass_of = |(text, start)| match summaries(postings, start) {
+            summaries if summaries == 0 || !is_word(text) => 0.0,
             summaries => mass(weight(summaries, skills, background::counts(text))),
         };
-        let masses: Vec<f32> = self.terms.iter().zip(&self.starts).map(mass_of).collect();
+        let masses: Vec<f32> = self.lists().map(mass_of).collect();
         let weigh = |skill: Numbered<'_>| {
             let summary =
                 skill.counts().take_while(|(_, counts)| counts[..Field::IN_SUMMARY] != [0; Field::IN_SUMMARY]);
@@ -103,6 +109,11 @@ impl<'a> Inversion<'a> {
             shard.skills.iter().map(move |counted| Numbered { shard, positions, counted })
         })
     }
+}
+
+/// How many summaries hold the term whose list begins at `start`.
+pub fn summaries(postings: &[u32], start: usize) -> u32 {
+    postings[start + 1]
 }
 
 /// A skill's counts under the dictionary's numbers.

@@ -15,7 +15,7 @@ mod vocabulary;
 mod weight;
 
 pub use compile::compile;
-pub use dictionary::{Dictionary, Postings, Prefix};
+pub use dictionary::{Dictionary, Postings};
 pub use file::FILE_NAME;
 pub use format::{CardField, Facts, Hit, Posting};
 pub use reader::{Card, Conditions, Index};

@@ -2,26 +2,30 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
 
+use bytes::Bytes;
+use prefetch_index::prefetch_index;
 use serde::Deserialize;
+use zerocopy::little_endian::U64;
 use zerocopy::{FromBytes, FromZeros};
 
 use super::compile::Meta;
 use super::dictionary::{Dictionary, Postings};
 use super::format::{
-    CARD_FIELDS, CHECKED_FROM, CardField, FORMAT_VERSION, Facts, Header, MAGIC, Posting, SECTIONS, Section, StoredEdge,
-    StoredSubject,
+    CARD_FIELDS, CardField, FORMAT_VERSION, Facts, Header, MAGIC, Posting, SECTIONS, SECTIONS_OF_FORMAT_1, Section,
+    StoredEdge, StoredSubject,
 };
 use super::table;
 use crate::catalog::{Edge, Report, Skill};
 use crate::error::IndexFault;
-use crate::text::{ANALYZER_VERSION, Subject};
+use crate::text::{ANALYZER_VERSION, Key, Subject, WordTable};
 
 /// A compiled catalog. It is immutable, and cheap to clone and to share between threads.
 #[derive(Clone)]
 pub struct Index {
-    bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    bytes: Bytes,
+    header: Header,
+    /// Those that its format lacks are empty.
     sections: [Range<usize>; SECTIONS],
 }
 
@@ -47,7 +51,7 @@ impl Index {
     /// Takes the bytes of an index file, and checks all of them.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, IndexFault> {
         let index = Self::unverified(bytes)?;
-        let is_intact = index.header().checksum == crc32fast::hash(&index.as_bytes()[CHECKED_FROM..]);
+        let is_intact = index.header.checksum == crc32fast::hash(&index.as_bytes()[size_of::<Header>()..]);
         if is_intact { Ok(index) } else { Err(IndexFault::Damaged) }
     }
 
@@ -56,28 +60,29 @@ impl Index {
     #[doc(hidden)]
     pub fn unverified(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, IndexFault> {
         let all = bytes.as_ref();
-        let (header, _) =
-            Header::ref_from_prefix(all).ok().filter(|(header, _)| header.magic == MAGIC).ok_or(IndexFault::Damaged)?;
+        let (header, rest) = Header::read_from_prefix(all)
+            .ok()
+            .filter(|(header, _)| header.magic == MAGIC)
+            .ok_or(IndexFault::Damaged)?;
         if header.format > FORMAT_VERSION {
             return Err(IndexFault::Newer { found: header.format.get(), supported: FORMAT_VERSION });
         }
-        let mut start = size_of::<Header>();
-        let sections = header.ends.map(|end| {
-            let end = usize::try_from(end.get()).unwrap_or(usize::MAX);
+        let count = if header.format == 1 { SECTIONS_OF_FORMAT_1 } else { SECTIONS };
+        let (ends, _) = <[U64]>::ref_from_prefix_with_elems(rest, count).map_err(|_| IndexFault::Damaged)?;
+        let mut start = size_of::<Header>() + size_of_val(ends);
+        let sections = std::array::from_fn(|section| {
+            let end = ends.get(section).map_or(start, |end| usize::try_from(end.get()).unwrap_or(usize::MAX));
             std::mem::replace(&mut start, end)..end
         });
-        if header.format != FORMAT_VERSION
-            || start != all.len()
-            || sections.iter().any(|section| section.start > section.end)
-        {
+        if header.format == 0 || start != all.len() || sections.iter().any(|section| section.start > section.end) {
             return Err(IndexFault::Damaged);
         }
-        Ok(Self { bytes: Arc::new(bytes), sections })
+        Ok(Self { bytes: Bytes::from_owner(bytes), header, sections })
     }
 
     /// The bytes that [`Index::from_bytes`] takes.
     pub fn as_bytes(&self) -> &[u8] {
-        (*self.bytes).as_ref()
+        &self.bytes
     }
 
     /// How many skills it holds.
@@ -94,13 +99,13 @@ impl Index {
     /// routes worse until it is rebuilt.
     #[doc(hidden)]
     pub fn has_current_analyzer(&self) -> bool {
-        self.header().analyzer == ANALYZER_VERSION
+        self.header.analyzer == ANALYZER_VERSION
     }
 
     /// The checksum in its header, which tells two indexes apart.
     #[doc(hidden)]
     pub fn checksum(&self) -> u32 {
-        self.header().checksum.get()
+        self.header.checksum.get()
     }
 
     #[doc(hidden)]
@@ -115,19 +120,24 @@ impl Index {
 
     #[doc(hidden)]
     pub fn postings(&self, term: &str) -> Postings<'_> {
-        let found = self.dictionary().and_then(|dictionary| dictionary.find(dictionary.root(), term));
-        found.map(|(_, postings)| postings).unwrap_or_default()
+        self.dictionary().and_then(|dictionary| dictionary.find(&[term])).unwrap_or_default()
     }
 
     pub(crate) fn dictionary(&self) -> Option<Dictionary<'_>> {
-        let lists = <[Posting]>::ref_from_bytes(self.section(Section::Postings)).ok()?;
-        Some(Dictionary { terms: fst::raw::Fst::new(self.section(Section::Terms)).ok()?, lists })
+        Some(Dictionary {
+            words: fst::raw::Fst::new(self.section(Section::Words)).ok()?,
+            summary_terms: self.word_table(Section::SummaryTerms),
+            lists: <[Posting]>::ref_from_bytes(self.section(Section::Postings)).ok()?,
+        })
     }
 
     /// The skill that answers to a [`name_key`](crate::text::name_key).
     #[doc(hidden)]
     pub fn named(&self, key: &str) -> Option<usize> {
-        let skill = fst::Map::new(self.section(Section::Names)).ok()?.get(key)? as usize;
+        let skill = match self.word_table(Section::Names) {
+            Some(names) => names.get(Key::of(key))? as usize,
+            None => fst::Map::new(self.section(Section::Names)).ok()?.get(key)? as usize,
+        };
         (skill < self.len()).then_some(skill)
     }
 
@@ -151,16 +161,22 @@ impl Index {
         self.text(Section::Ids, skill)
     }
 
-    /// An index from another analyzer has none stored, or none that this one can read.
+    /// Format 1 has none stored, and another analyzer's mean something else.
     pub(crate) fn subject(&self, skill: usize) -> Subject {
-        let row = table::row(self.section(Section::Ids), self.len()).filter(|_| self.has_current_analyzer());
-        let stored = row.and_then(|row| <[StoredSubject]>::ref_from_bytes(row).ok()?.get(skill));
+        let all = <[StoredSubject]>::ref_from_bytes(self.section(Section::Subjects)).unwrap_or_default();
+        let stored = all.get(skill).filter(|_| self.has_current_analyzer());
         stored.map_or_else(|| Subject::of(self.id(skill)), |stored| stored.subject())
     }
 
     #[doc(hidden)]
     pub fn facts(&self, skill: usize) -> Facts {
         self.all_facts().get(skill).copied().unwrap_or_else(Facts::new_zeroed)
+    }
+
+    /// Starts to fetch the skill's facts and subject from memory.
+    pub(crate) fn prefetch(&self, skill: usize) {
+        prefetch_index(self.section(Section::Facts), skill * size_of::<Facts>());
+        prefetch_index(self.section(Section::Subjects), skill * size_of::<StoredSubject>());
     }
 
     pub(crate) fn all_facts(&self) -> &[Facts] {
@@ -211,8 +227,8 @@ impl Index {
         whole
     }
 
-    fn header(&self) -> &Header {
-        Header::ref_from_prefix(self.as_bytes()).expect("checked on opening").0
+    fn word_table(&self, section: Section) -> Option<WordTable<'_>> {
+        (self.header.format != 1).then(|| WordTable::new(self.section(section)))
     }
 
     fn section(&self, section: Section) -> &[u8] {

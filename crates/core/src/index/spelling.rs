@@ -3,7 +3,7 @@
 use fst::raw::{Fst, Output};
 use fst::{IntoStreamer, Streamer};
 
-use crate::text::phrases::{State, step};
+use super::dictionary::{State, is_word, step};
 
 /// How many terms with a prefix are looked at.
 const MAX_COMPLETIONS: usize = 32;
@@ -45,9 +45,7 @@ pub fn completions(fst: &Fst<&[u8]>, prefix: &str) -> Vec<String> {
         found.extend(
             str::from_utf8(key)
                 .ok()
-                .filter(|key| {
-                    !key.contains([' ', '=']) && key.chars().count() <= prefix.chars().count() + LONGEST_ENDING
-                })
+                .filter(|key| is_word(key) && key.chars().count() <= prefix.chars().count() + LONGEST_ENDING)
                 .map(str::to_owned),
         );
     }

@@ -3,7 +3,7 @@
 //! People say "fix", "commit" and "plan" far more often than "Kafka" or "RNA-seq". A skill that is described in
 //! such words is needed often, and is also the hardest kind to find by matching words.
 
-use crate::text::{WordTable, is_stop_word, words};
+use crate::text::{Key, WordTable, is_stop_word, words};
 
 static WEIGHTS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/everyday-words")));
 /// The opening of a description says what the skill is about.
@@ -26,7 +26,7 @@ fn mean_weight(text: &str) -> f32 {
             seen.push(word);
         }
     }
-    let hundredths = seen.iter().filter_map(|word| WEIGHTS.get(word)).map(|bits| f32::from(bits as i16));
+    let hundredths = seen.iter().filter_map(|word| WEIGHTS.get(Key::of(word))).map(|bits| f32::from(bits as i16));
     hundredths.sum::<f32>() / 100.0 / seen.len().max(1) as f32
 }
 

@@ -13,7 +13,7 @@ use super::query::Query;
 use super::shell::{Command, commands};
 use super::situation::Situation;
 use crate::index::Facts;
-use crate::text::{Technologies, analyze, background, is_subject_word, is_tool_of_technology, name_words, term_of};
+use crate::text::{Technologies, background, is_subject_word, is_tool_of_technology, name_words, term_of};
 use crate::tuning::tuning;
 
 /// A name's words stress a term, so the skills that have it there are near the start of its list.
@@ -126,8 +126,8 @@ impl Topic {
     fn of_situation(situation: Situation) -> Self {
         let mut topic = Self::default();
         for meaning in situation.meanings() {
-            topic.primary.extend(meaning.is_primary.then(|| term_of(meaning.text)));
-            analyze(meaning.text, |_, term, _| topic.allowed.push(term.to_owned()));
+            topic.primary.extend(meaning.is_primary.then(|| meaning.term.to_owned()));
+            topic.allowed.extend(meaning.term.split(' ').map(str::to_owned));
         }
         topic.technologies = Technologies::named_by(situation.meanings().map(|meaning| meaning.text));
         topic

@@ -4,8 +4,9 @@ use super::evidence::{Evidence, Examiner, Standing};
 use super::library::SkillNumber;
 use super::naming::Naming;
 use super::query::Sensitivity;
-use super::recall::{Candidate, Recalled};
-use super::rerank::{Explained, TINY};
+use super::recall::Candidate;
+use super::rerank::Explained;
+use super::shortlist::{Shortlist, TINY};
 use super::signals;
 use crate::tuning::tuning;
 
@@ -49,22 +50,21 @@ pub fn needed(sensitivity: Sensitivity) -> f32 {
 }
 
 /// `ranking` is best first.
-pub fn judge(ranking: &[Candidate], recalled: &Recalled, examiner: &Examiner<'_>, naming: &Naming) -> Vec<Judged> {
+pub fn judge(ranking: &[Candidate], shortlist: &Shortlist, examiner: &Examiner<'_>, naming: &Naming) -> Vec<Judged> {
     let Some(leader) = ranking.first() else { return Vec::new() };
     let share_at = |rank: usize| ranking.get(rank).map_or(0.0, |found| found.score / leader.score.max(TINY));
-    let total = |candidate: &Candidate| recalled.earned(candidate).iter().sum::<f32>().max(TINY);
     let mut explained = Explained::default();
     let judge_one = |(rank, candidate): (usize, &Candidate)| {
-        let earned = recalled.earned(candidate);
-        let left = if rank == 0 { total(candidate) } else { explained.left_of(earned) };
+        let earned = shortlist.earned(candidate);
+        let left = if rank == 0 { shortlist.total(candidate) } else { explained.left_of(earned) };
         explained.add(earned);
         let (share, lead) = if rank == 0 { (1.0, 1.0 - share_at(1)) } else { (share_at(rank), 0.0) };
         let standing = Standing { score: candidate.score, share, lead, fifth: share_at(4) };
-        let evidence = Evidence { standing, ..examiner.examine(recalled, candidate) };
+        let evidence = Evidence { standing, ..*shortlist.evidence(candidate) };
         let is_named = naming.offset_of(candidate.skill).is_some();
         let confidence = if is_named { 1.0 } else { signals::confidence(&evidence) };
-        let words = examiner.telling_words(recalled.hits(candidate));
-        Judged { words, candidate: *candidate, evidence, confidence, is_named, added: left / total(leader) }
+        let words = examiner.telling_words(shortlist.hits(candidate));
+        Judged { words, candidate: *candidate, evidence, confidence, is_named, added: left / shortlist.total(leader) }
     };
     ranking.iter().enumerate().map(judge_one).collect()
 }

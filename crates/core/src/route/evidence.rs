@@ -2,7 +2,6 @@
 
 use super::context::Context;
 use super::library::{Library, SkillNumber};
-use super::recall::{Candidate, Recalled};
 use super::stack::{Stack, StackFit};
 use super::terms::{Kind, SituationTerms, Term, Terms};
 use super::wording::{Source, Wording};
@@ -178,8 +177,7 @@ impl<'a> Examiner<'a> {
         if usage.is_empty() { None } else { usage.get(self.library.id(skill)).copied() }
     }
 
-    pub fn examine(&self, recalled: &Recalled, candidate: &Candidate) -> Evidence {
-        let (skill, hits) = (candidate.skill, recalled.hits(candidate));
+    pub fn examine(&self, skill: SkillNumber, hits: &[Hit]) -> Evidence {
         let (subject, facts) = (self.library.subject(skill), self.library.facts(skill));
         let mut evidence = Evidence {
             task: self.task,

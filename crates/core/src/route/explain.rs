@@ -3,7 +3,8 @@
 use super::decide::{Judged, needed, overall_confidence};
 use super::prompt::NotARequest;
 use super::query::Sensitivity;
-use super::recall::{Candidate, Recalled};
+use super::recall::Candidate;
+use super::shortlist::Shortlist;
 use super::signals::{CONFIDENCE, of_bare_situation, of_phrase};
 use super::terms::Terms;
 use crate::index::Hit;
@@ -27,8 +28,8 @@ pub struct Earning {
     pub score: f32,
 }
 
-pub fn earnings(candidate: &Candidate, recalled: &Recalled, terms: &Terms<'_>) -> Vec<Earning> {
-    let hits = recalled.hits(candidate).iter().zip(&terms.terms).filter(|(hit, _)| hit.impact() > 0.0);
+pub fn earnings(candidate: &Candidate, shortlist: &Shortlist, terms: &Terms<'_>) -> Vec<Earning> {
+    let hits = shortlist.hits(candidate).iter().zip(&terms.terms).filter(|(hit, _)| hit.impact() > 0.0);
     let mut earnings: Vec<_> = hits
         .map(|(&hit, term)| Earning {
             term: term.text.to_string(),

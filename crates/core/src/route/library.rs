@@ -72,6 +72,11 @@ impl Library {
         layer.facts(at)
     }
 
+    pub fn prefetch(&self, skill: SkillNumber) {
+        let (layer, at) = self.locate(skill);
+        layer.prefetch(at);
+    }
+
     pub fn subject(&self, skill: SkillNumber) -> Subject {
         let (layer, at) = self.locate(skill);
         layer.subject(at)

@@ -3,6 +3,7 @@
 mod action;
 mod answer;
 mod aside;
+mod blend;
 mod context;
 mod decide;
 mod deliver;
@@ -24,6 +25,7 @@ mod reply;
 mod rerank;
 mod router;
 mod shell;
+mod shortlist;
 pub(crate) mod signals;
 mod situation;
 mod stack;

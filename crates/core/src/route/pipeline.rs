@@ -14,6 +14,7 @@ use super::prompt::Prompt;
 use super::query::Query;
 use super::recall::{Candidate, Recalled, recall};
 use super::rerank::rerank;
+use super::shortlist::Shortlist;
 use super::terms::Terms;
 use super::warning::Warning;
 use super::wording::Wording;
@@ -47,24 +48,34 @@ pub fn with_recall<T>(library: &Library, query: &Query<'_>, rest: impl FnOnce(&P
     naming.add_triggered(prompt, query.triggers, library);
     let followers = followers(query.context, library);
     let kept: &Vec<_> = &naming.asked.iter().map(|&(skill, _)| skill).chain(followers.iter().copied()).collect();
-    let recalled = recall(terms, library.len(), kept);
+    let recalled = recall(terms, library, kept);
     let recalled_at = Instant::now();
     let examiner = Examiner::new(library, query.context, &wording, terms, &followers);
     rest(&Pipeline { library, query, prompt, terms, naming: &naming, examiner, kept, recalled, started, recalled_at })
 }
 
 impl Pipeline<'_> {
-    pub fn candidates(&self) -> &[Candidate] {
-        &self.recalled.candidates
+    /// Best first.
+    pub fn candidates(&self) -> Vec<Candidate> {
+        let mut candidates = self.recalled.candidates.clone();
+        candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
+        candidates
     }
 
-    pub fn rerank(&self) -> Vec<Candidate> {
-        rerank(&self.recalled, self.terms, self.library, &self.examiner, self.kept)
+    pub fn finish(&self) -> Answer {
+        let (reranked, shortlist) = rerank(&self.recalled, self.terms, self.library, &self.examiner, self.kept);
+        self.answer(reranked, &shortlist)
+    }
+
+    /// Goes on from the [`candidates`](Self::candidates) with the scores of another stage 2.
+    pub fn finish_with(&self, mut reranked: Vec<Candidate>) -> Answer {
+        let shortlist = Shortlist::new(&mut reranked, &self.recalled, self.terms, &self.examiner);
+        self.answer(reranked, &shortlist)
     }
 
     /// Everything after stage 2, given the rescored candidates in any order.
-    pub fn finish(&self, reranked: Vec<Candidate>) -> Answer {
-        let ranking = decide::judge(&self.rank(reranked), &self.recalled, &self.examiner, self.naming);
+    fn answer(&self, reranked: Vec<Candidate>, shortlist: &Shortlist) -> Answer {
+        let ranking = decide::judge(&self.rank(reranked), shortlist, &self.examiner, self.naming);
         let mut warnings = Vec::new();
         let usable = self.usable(&ranking, &mut warnings);
         let is_request = self.prompt.not_a_request.is_none();
@@ -78,7 +89,9 @@ impl Pipeline<'_> {
         let mut answer = Delivery { library: self.library, query: self.query, choice, pinned, refused, warnings }
             .answer(
                 |skill| Some(judged(skill)?.confidence),
-                |skill| self.naming.offset_of(skill).or_else(|| Some(self.centre(&judged(skill)?.candidate))),
+                |skill| {
+                    self.naming.offset_of(skill).or_else(|| Some(self.centre(&judged(skill)?.candidate, shortlist)))
+                },
             );
         let ranked = |&Judged { candidate, confidence, .. }: &Judged| Ranked {
             id: self.library.id(candidate.skill).to_owned(),
@@ -89,7 +102,7 @@ impl Pipeline<'_> {
         answer.is_request = is_request;
         answer.explanation = self.query.explains.then(|| Explanation {
             verdict: verdict(self.prompt.not_a_request, sensitivity, &usable),
-            earnings: ranking.iter().map(|found| earnings(&found.candidate, &self.recalled, self.terms)).collect(),
+            earnings: ranking.iter().map(|found| earnings(&found.candidate, shortlist, self.terms)).collect(),
             #[cfg(feature = "unstable")]
             evidence: ranking.iter().map(|found| found.evidence).collect(),
         });
@@ -152,9 +165,9 @@ impl Pipeline<'_> {
     }
 
     /// Where the task speaks of a skill: the centre of mass of what it earned.
-    fn centre(&self, candidate: &Candidate) -> usize {
+    fn centre(&self, candidate: &Candidate, shortlist: &Shortlist) -> usize {
         let (mut moment, mut total) = (0.0, 0.0);
-        let cells = self.recalled.earned(candidate).iter().zip(self.recalled.hits(candidate));
+        let cells = shortlist.earned(candidate).iter().zip(shortlist.hits(candidate));
         for ((score, hit), term) in cells.zip(&self.terms.terms) {
             let pull = score * (1.0 + tuning().name_pull * f32::from(hit.in_name()));
             moment += pull * term.place.centre();

@@ -1,57 +1,53 @@
 //! Stage 1: BM25F over the whole catalog, a term at a time.
 
-use super::library::SkillNumber;
-use super::terms::{Kind, List, Term, Terms};
-use crate::index::Hit;
+use prefetch_index::prefetch_index;
+
+use super::library::{Library, SkillNumber};
+use super::terms::{List, Terms};
+use crate::index::{Hit, Posting};
 use crate::tuning::tuning;
 
 const KEPT: usize = 100;
+/// How many postings are read before any cell is written. A read that follows a write may have to wait for it.
+const BLOCK: usize = 8;
+/// The processor fetches ahead within a list, but has to be told where the next ones start.
+const PREFETCHED_LISTS_AHEAD: usize = 2;
+const PREFETCHED_POSTINGS: usize = 256;
+const POSTINGS_PER_CACHE_LINE: usize = 16;
 
 /// A skill in the running.
 #[derive(Debug, Clone, Copy)]
 pub struct Candidate {
     pub skill: SkillNumber,
     pub score: f32,
-    /// Its row in [`Recalled::hits`].
-    row: usize,
-}
-
-impl Candidate {
-    pub fn scored(self, score: f32) -> Self {
-        Self { score, ..self }
-    }
+    /// Its row in [`Recalled`], and later in the [`Shortlist`](super::shortlist::Shortlist).
+    pub row: usize,
 }
 
 pub struct Recalled {
-    /// Best first.
+    /// In no order but that of their rows.
     pub candidates: Vec<Candidate>,
+    /// A column for each term.
     hits: Vec<Hit>,
-    earned: Vec<f32>,
-    terms: usize,
+    height: usize,
 }
 
 impl Recalled {
-    /// How the candidate holds each of the task's terms.
-    pub fn hits(&self, candidate: &Candidate) -> &[Hit] {
-        &self.hits[candidate.row * self.terms..][..self.terms]
-    }
-
-    /// What each term earned the candidate. Of a word and its synonyms only the best counts, under the word.
-    pub fn earned(&self, candidate: &Candidate) -> &[f32] {
-        &self.earned[candidate.row * self.terms..][..self.terms]
+    /// How each candidate holds the term at this position.
+    pub fn column(&self, term: usize) -> &[Hit] {
+        &self.hits[term * self.height..][..self.candidates.len()]
     }
 }
 
 /// The best skills, and the `required` ones whatever they score.
-pub fn recall(terms: &Terms<'_>, skills: usize, required: &[SkillNumber]) -> Recalled {
-    let lists = within_budget(terms);
+pub fn recall(terms: &Terms<'_>, library: &Library, required: &[SkillNumber]) -> Recalled {
+    let (lists, skills) = (within_budget(terms), library.len());
     // Whole numbers add faster than floats. The unit is as fine as keeps every sum under 2^30.
     let unit = terms.terms.iter().map(|term| term.weight).sum::<f32>() / (1 << 20) as f32;
     let mut scores = vec![0_u32; skills.next_power_of_two()];
-    for &(term, list) in &lists {
-        let weight = ((terms.terms[term].weight / unit) as u32).max(1);
-        // Only a damaged index names one skill so often that the sum wraps.
-        visit(list, &mut scores, |score, hit| *score = score.wrapping_add(weight * hit.steps()));
+    for (at, &(term, list)) in lists.iter().enumerate() {
+        prefetch(lists.get(at + PREFETCHED_LISTS_AHEAD).map_or(&[], |(_, later)| later.postings));
+        add_scores(list, ((terms.terms[term].weight / unit) as u32).max(1), &mut scores);
     }
     let mut kept = best(&scores[..skills]);
     for &skill in required {
@@ -59,66 +55,58 @@ pub fn recall(terms: &Terms<'_>, skills: usize, required: &[SkillNumber]) -> Rec
             kept.push(skill);
         }
     }
+    kept.iter().for_each(|&skill| library.prefetch(skill));
     let candidate =
         |(row, &skill): (usize, &usize)| Candidate { skill, score: scores[skill] as f32 * unit * Hit::STEP, row };
-    let candidates: Vec<_> = (1..).zip(&kept).map(candidate).collect();
+    let candidates: Vec<_> = kept.iter().enumerate().map(candidate).collect();
 
-    // A second pass over the same postings is cheaper than a forward index. Every skill but the candidates writes to
-    // row zero, which saves a branch.
-    let (width, mut row_starts) = (terms.terms.len(), scores);
-    row_starts.fill(0);
-    for candidate in &candidates {
-        row_starts[candidate.skill] = (candidate.row * width) as u32;
-    }
-    let mut hits = vec![Hit::default(); (candidates.len() + 1) * width];
+    // A second pass over the same postings is cheaper than a forward index. Every skill but the candidates writes to a
+    // spare row, which saves a branch.
+    let (height, mut rows) = ((kept.len() + 1).next_power_of_two(), scores);
+    rows.fill(kept.len() as u32);
+    kept.iter().zip(0..).for_each(|(&skill, row)| rows[skill] = row);
+    let mut hits = vec![Hit::default(); height * terms.terms.len()];
     for &(term, list) in &lists {
-        let column = &mut hits[term..];
-        visit(list, &mut row_starts, |start, hit| column[*start as usize] = hit);
+        copy_hits(list, &rows, &mut hits[term * height..][..height]);
     }
-    discount_shared_stems(&mut hits, &mut row_starts, terms);
-    Recalled { candidates, earned: earned(&hits, terms), hits, terms: width }
-}
-
-/// Calls `each` with every posting's hit and its skill's cell. The number of cells is a power of two, so that a mask
-/// keeps even a damaged index in bounds, at less cost than a check.
-#[inline(always)]
-fn visit(list: List<'_>, cells: &mut [u32], mut each: impl FnMut(&mut u32, Hit)) {
-    let Some(mask) = cells.len().checked_sub(1) else { return };
-    for posting in list.postings {
-        each(&mut cells[(list.first_skill + posting.skill()) & mask], posting.hit());
-    }
-}
-
-/// A word as written outranks a shared stem. `row_starts` has where each skill's row of `hits` begins.
-fn discount_shared_stems(hits: &mut [Hit], row_starts: &mut [u32], terms: &Terms<'_>) {
-    let mut is_as_written = vec![false; hits.len()];
-    for (at, term) in terms.terms.iter().enumerate() {
+    let mut as_written = vec![Hit::default(); height];
+    for (term, column) in terms.terms.iter().zip(hits.chunks_mut(height)) {
         let Some(lists) = terms.written_lists(term) else { continue };
-        let column = &mut is_as_written[at..];
-        lists.iter().for_each(|&list| visit(list, row_starts, |start, _| column[*start as usize] = true));
-        for cell in (at..hits.len()).step_by(terms.terms.len()) {
-            if hits[cell].in_summary() & !is_as_written[cell] {
-                hits[cell] = hits[cell].scaled(tuning().shared_stem);
+        lists.iter().for_each(|&list| copy_hits(list, &rows, &mut as_written));
+        // A word as written outranks a shared stem.
+        for (hit, written) in column.iter_mut().zip(&mut as_written).take(kept.len()) {
+            if hit.in_summary() & (std::mem::take(written) == Hit::default()) {
+                *hit = hit.scaled(tuning().shared_stem);
             }
         }
     }
+    Recalled { candidates, hits, height }
 }
 
-fn earned(hits: &[Hit], terms: &Terms<'_>) -> Vec<f32> {
-    let weights: Vec<f32> = terms.terms.iter().map(|term| term.weight).collect();
-    let word_of =
-        |(at, term): (usize, &Term<'_>)| if let Kind::Synonym(word) = term.kind { Some((at, word)) } else { None };
-    let synonyms: Vec<(usize, usize)> = terms.terms.iter().enumerate().filter_map(word_of).collect();
-    let mut earned = Vec::with_capacity(hits.len());
-    for hits in hits.chunks(weights.len().max(1)) {
-        let start = earned.len();
-        earned.extend(hits.iter().zip(&weights).map(|(hit, weight)| weight * hit.impact()));
-        let row = &mut earned[start..];
-        for &(synonym, word) in &synonyms {
-            row[word] = std::mem::take(&mut row[synonym]).max(row[word]);
-        }
+fn prefetch(postings: &[Posting]) {
+    let lines = (0..postings.len().min(PREFETCHED_POSTINGS)).step_by(POSTINGS_PER_CACHE_LINE);
+    lines.for_each(|start| prefetch_index(postings, start));
+}
+
+/// The number of `scores` is a power of two, so that a mask keeps even a damaged index in bounds, at less cost than a
+/// check.
+fn add_scores(list: List<'_>, weight: u32, scores: &mut [u32]) {
+    let Some(mask) = scores.len().checked_sub(1) else { return };
+    for posting in list.postings {
+        let score = &mut scores[(list.first_skill + posting.skill()) & mask];
+        // Only a damaged index names one skill so often that the sum wraps.
+        *score = score.wrapping_add(weight * posting.hit().steps());
     }
-    earned
+}
+
+/// Writes each posting's hit to its skill's row of `column`. Both that and `rows` have a power of two of cells.
+fn copy_hits(list: List<'_>, rows: &[u32], column: &mut [Hit]) {
+    let (Some(skill_mask), Some(row_mask)) = (rows.len().checked_sub(1), column.len().checked_sub(1)) else { return };
+    let read = |posting: Posting| (rows[(list.first_skill + posting.skill()) & skill_mask] as usize, posting.hit());
+    let mut write = |(row, hit): (usize, Hit)| column[row & row_mask] = hit;
+    let (blocks, rest) = list.postings.as_chunks::<BLOCK>();
+    blocks.iter().for_each(|block| block.map(read).into_iter().for_each(&mut write));
+    rest.iter().copied().map(read).for_each(write);
 }
 
 /// Shares the budget among the lists by weight. What a short list leaves goes to the others.
@@ -141,7 +129,7 @@ fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
     lists
 }
 
-/// The skills with the highest positive scores, in order; of equal ones, the first.
+/// The skills with the highest positive scores, in no order; of equal ones, the first.
 fn best(scores: &[u32]) -> Vec<SkillNumber> {
     let width = (scores.len() / (4 * KEPT)).clamp(8, 256).next_power_of_two();
     // No fewer than `KEPT` skills reach the `KEPT`th best of the chunks' maxima, and few more do.
@@ -160,7 +148,6 @@ fn best(scores: &[u32]) -> Vec<SkillNumber> {
         keys.select_nth_unstable(KEPT);
         keys.truncate(KEPT);
     }
-    keys.sort_unstable();
     keys.iter().map(|&key| key as u32 as usize).collect()
 }
 

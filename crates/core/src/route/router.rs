@@ -42,7 +42,7 @@ impl Router {
         if query.task.is_empty() && query.context.has_action() {
             return action::route(&self.library, &query);
         }
-        with_recall(&self.library, &query, |pipeline| pipeline.finish(pipeline.rerank()))
+        with_recall(&self.library, &query, |pipeline| pipeline.finish())
     }
 
     /// [`Router::find`] with `reranker` as stage 2. It is not called where nothing matches.
@@ -55,7 +55,7 @@ impl Router {
     }
 
     fn finish_with(&self, pipeline: &Pipeline<'_>, task: &str, reranker: &dyn Reranker) -> Result<Answer> {
-        let mut candidates = pipeline.candidates().to_vec();
+        let mut candidates = pipeline.candidates();
         let text = |skill| format!("{}: {}", self.library.id(skill), self.library.card(skill).description);
         let texts: Vec<String> = candidates.iter().map(|candidate| text(candidate.skill)).collect();
         let scores =
@@ -68,7 +68,7 @@ impl Router {
         // Later stages compare shares of the best score, so negative scores are shifted up to zero.
         let lowest = scores.iter().copied().fold(0.0, f32::min);
         candidates.iter_mut().zip(scores).for_each(|(candidate, score)| candidate.score = score - lowest);
-        Ok(pipeline.finish(candidates))
+        Ok(pipeline.finish_with(candidates))
     }
 
     /// Stage 1 alone: the ids of the hundred best matches at most, best first.

@@ -1,32 +1,36 @@
 //! Recognises the situations of `data/situations.txt`, which lead from how people put things to the words of skills.
 
-use fst::raw::Fst;
+use crate::text::phrase_table::find_patterns;
+use crate::text::phrases::phrase_starts;
+use crate::text::{Key, WordTable};
 
-use crate::text::phrases::find_phrases;
-
-const MEANINGS: &str = include_str!(concat!(env!("OUT_DIR"), "/meanings.txt"));
+/// build.rs describes the lines.
+static MEANINGS: &str = include_str!(concat!(env!("OUT_DIR"), "/meanings.txt"));
+/// For each cue, where its part of [`USES`] starts and ends, in 16 bits each.
+static CUES: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/cues")));
+static USES: &[(Situation, CueKind)] = include!(concat!(env!("OUT_DIR"), "/cue-uses.rs"));
 
 /// What turns a following phrase down: "don't commit yet".
 const NEGATIONS: &[&str] = &[" dont ", " do not ", " no ", " not ", " never ", " without ", " didnt "];
 
-/// In the order of `CUE_KINDS` in build.rs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CueKind {
-    Says = 1,
+    Says,
     Hints,
     Pasted,
     Runs,
     Files,
 }
 
-/// A situation, by the offset of its line in [`MEANINGS`].
+/// A situation, by the offset of its lines in [`MEANINGS`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Situation(usize);
+pub struct Situation(u16);
 
 /// A word or two that skills use for a situation.
 #[derive(Debug, Clone, Copy)]
 pub struct Meaning {
     pub text: &'static str,
+    pub term: &'static str,
     /// Whether it means the situation itself, and is not merely related.
     pub is_primary: bool,
 }
@@ -34,46 +38,36 @@ pub struct Meaning {
 impl Situation {
     /// Calls `found` with each cue in a normalized text, and its offset.
     pub fn find_in(normal: &str, mut found: impl FnMut(Self, CueKind, usize)) {
-        find_phrases(&cues(), "", normal, |range, slots| {
-            if slots != 0 && !NEGATIONS.iter().any(|negation| normal[..range.start].ends_with(negation)) {
-                unpack(slots).for_each(|(situation, kind)| found(situation, kind, range.start));
+        find_patterns(CUES, normal, &phrase_starts(normal), |start, cue| {
+            if !NEGATIONS.iter().any(|negation| normal[..start].ends_with(negation)) {
+                uses(cue).iter().for_each(|&(situation, kind)| found(situation, kind, start));
             }
         });
     }
 
     /// For the first words of a command, such as `git add`.
     pub fn of_command(words: &str) -> Option<Self> {
-        Self::of_key(&format!("${words}"))
+        Self::of_key(Key::of("$").then(words))
     }
 
     /// For a file's extension or whole name, in lower case.
     pub fn of_file(name: &str) -> Option<Self> {
-        Self::of_key(&format!("@{name}"))
+        Self::of_key(Key::of("@").then(name))
     }
 
     pub fn meanings(self) -> impl Iterator<Item = Meaning> {
-        let line = MEANINGS[self.0..].lines().next().unwrap_or_default();
-        let (primary, related) = line.split_once("; ").unwrap_or((line, ""));
-        let list =
-            |list: &'static str, is_primary| list.split_terminator(", ").map(move |text| Meaning { text, is_primary });
-        list(primary, true).chain(list(related, false))
+        MEANINGS[self.0.into()..].lines().map_while(|line| {
+            let (text, term) = line.get(1..)?.split_once('\t')?;
+            Some(Meaning { text, term, is_primary: line.starts_with('!') })
+        })
     }
 
-    fn of_key(key: &str) -> Option<Self> {
-        unpack(cues().get(key)?.value()).next().map(|(situation, _)| situation)
+    fn of_key(key: Key) -> Option<Self> {
+        uses(CUES.get(key)?).first().map(|&(situation, _)| situation)
     }
 }
 
-fn cues() -> Fst<&'static [u8]> {
-    let bytes: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/cues.fst"));
-    Fst::new(bytes).expect("the build script writes a valid fst")
-}
-
-/// The inverse of `situations` in build.rs.
-fn unpack(slots: u64) -> impl Iterator<Item = (Situation, CueKind)> {
-    let kinds = [CueKind::Says, CueKind::Hints, CueKind::Pasted, CueKind::Runs, CueKind::Files];
-    [0, 20, 40].into_iter().filter_map(move |shift| {
-        let slot = (slots >> shift) as usize & 0xF_FFFF;
-        Some((Situation(slot >> 4), kinds.into_iter().find(|&kind| kind as usize == slot & 0xF)?))
-    })
+/// An entry that only opens longer cues has none.
+fn uses(cue: u32) -> &'static [(Situation, CueKind)] {
+    USES.get(cue as usize >> 16..cue as usize & 0xFFFF).unwrap_or_default()
 }

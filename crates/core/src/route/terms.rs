@@ -6,10 +6,9 @@ use std::ops::Range;
 use super::lexicon::synonyms;
 use super::library::{Library, SkillNumber};
 use super::wording::{Place, QueryTerm, Recognised, Source, Wording};
-use crate::index::{Dictionary, PHRASE_PREFIX, Posting, Prefix, completions, mass, near_misses, weight};
+use crate::index::{Dictionary, PHRASE_PREFIX, Posting, completions, mass, near_misses, weight};
 use crate::text::background::{self, Counts};
-use crate::text::phrases::find_phrases;
-use crate::text::{fold, is_subject_word, pair, term_of};
+use crate::text::{Key, fold, is_subject_word, pair};
 use crate::tuning::tuning;
 
 /// A shorter word is one slip away from too many others.
@@ -57,8 +56,6 @@ pub enum Kind {
 pub struct List<'a> {
     pub first_skill: SkillNumber,
     pub postings: &'a [Posting],
-    /// Its layer's position in [`Terms::dictionaries`], and the term's place there.
-    found_at: (usize, Prefix),
 }
 
 /// The terms that stand for a situation of the task.
@@ -88,6 +85,13 @@ struct Found {
     background: Counts,
 }
 
+impl Term<'_> {
+    /// The position of the word that it is a synonym of, or else `own`, which is its own position.
+    pub fn word(&self, own: usize) -> usize {
+        if let Kind::Synonym(word) = self.kind { word } else { own }
+    }
+}
+
 impl<'a> Terms<'a> {
     pub fn new(wording: &'a Wording<'_>, library: &'a Library) -> Self {
         let (tuning, words) = (tuning(), &wording.terms);
@@ -97,6 +101,7 @@ impl<'a> Terms<'a> {
         let (dictionaries, skills) = (dictionaries.collect(), library.len() as u32);
         let mut all =
             Self { terms, situations: Vec::new(), typed: Vec::new(), lists, dictionaries, skills, power: 1.0 };
+        all.prefetch(wording);
         let found: Vec<Found> = words.iter().map(|word| all.find(&word.text)).collect();
         let typed = words.iter().zip(&found).filter(|(word, _)| word.source == Source::Typed);
         all.typed = typed.map(|(_, found)| found.background).collect();
@@ -123,8 +128,8 @@ impl<'a> Terms<'a> {
             all.push_synonyms(words, &words[at], positions[at]);
         }
         for &[(first, place), (second, _)] in wording.sequence.array_windows() {
-            if let (Some(first), Some(second)) = (positions[first], positions[second]) {
-                all.push_pair(first, second, place);
+            if let (Some(first_at), Some(second_at)) = (positions[first], positions[second]) {
+                all.push_pair([&words[first], &words[second]], [first_at, second_at], place);
             }
         }
         all.push_phrases(&wording.normal, usize::MAX);
@@ -146,13 +151,34 @@ impl<'a> Terms<'a> {
         Some(&self.lists[term.written.clone()?])
     }
 
+    /// Fetches the entries of most terms from memory at once. One after the other, that would take most of the time.
+    fn prefetch(&self, wording: &Wording<'_>) {
+        let (words, mut keys) = (&wording.terms, Vec::with_capacity(4 * wording.terms.len()));
+        keys.extend(words.iter().map(|word| word.key));
+        let meanings = wording.situations.iter().take(MAX_SITUATIONS).flat_map(|found| found.situation.meanings());
+        keys.extend(meanings.map(|meaning| Key::of(meaning.term)));
+        // Of a longer task, most words are not searched by.
+        let is_short = words.len() <= tuning().max_words;
+        if is_short {
+            keys.extend(words.iter().flat_map(|word| synonyms(&word.text)).map(Key::of));
+        }
+        keys.iter().copied().for_each(background::prefetch);
+        if is_short {
+            (0..words.len()).for_each(|word| keys.push(keys[word].then("=")));
+            for &[(first, _), (second, _)] in wording.sequence.array_windows() {
+                keys.push(keys[first].then(" ").then(&*words[second].text));
+            }
+        }
+        self.dictionaries.iter().for_each(|(_, dictionary)| dictionary.prefetch(&keys));
+    }
+
     fn push_word(&mut self, word: &'a QueryTerm<'_>, found: &Found) -> Option<usize> {
-        let at = self.push(word.text.as_str().into(), Kind::Word, word.source, word.place, word.factor, found)?;
+        let at = self.push((*word.text).into(), Kind::Word, word.source, word.place, word.factor, found)?;
         self.terms[at].is_subject = found.summaries > 0 && word.is_subject();
         if found.summaries > 0
             && let Some(suffix) = word.written_suffix()
         {
-            let (lists, summaries) = self.find_longer(found.lists.clone(), &suffix);
+            let (lists, summaries) = self.find_lists(&[&word.text, &suffix]);
             self.terms[at].written = (summaries < found.summaries).then_some(lists);
         }
         Some(at)
@@ -163,11 +189,11 @@ impl<'a> Terms<'a> {
     fn push_respelling(&mut self, word: &QueryTerm<'_>, wording: &Wording<'_>) {
         let stem = wording.language.zip(word.word).map(|(language, word)| language.stem(&word.to_lowercase()));
         let stem = stem.map(|stem| fold(&stem).into_owned());
-        let dictionaries = self.dictionaries.iter().map(|(_, dictionary)| &dictionary.terms);
-        let spellings = dictionaries.flat_map(|terms| match &stem {
-            Some(stem) if stem.chars().count() >= SHORTEST_TYPO => completions(terms, stem),
+        let dictionaries = self.dictionaries.iter().map(|(_, dictionary)| &dictionary.words);
+        let spellings = dictionaries.flat_map(|words| match &stem {
+            Some(stem) if stem.chars().count() >= SHORTEST_TYPO => completions(words, stem),
             Some(_) => Vec::new(),
-            None => near_misses(terms, &word.text),
+            None => near_misses(words, &word.text),
         });
         let spellings: Vec<String> = spellings.filter(|text| text.len() >= SHORTEST_TYPO && !self.has(text)).collect();
         let found = spellings.into_iter().map(|text| (self.find(&text), text));
@@ -188,35 +214,30 @@ impl<'a> Terms<'a> {
         }
     }
 
-    fn push_pair(&mut self, first: usize, second: usize, place: Place) {
-        let (first, second) = (&self.terms[first], &self.terms[second]);
-        if first.summaries > 0 && second.summaries > 0 {
-            // The table counts no pairs, and none is commoner than its rarer word.
-            let background = Counts { texts: first.background.texts.min(second.background.texts), ..first.background };
-            let (text, source) = (pair(&first.text, &second.text), first.source.min(second.source));
-            let (lists, summaries) = self.find_longer(first.lists.clone(), &text[first.text.len()..]);
-            if summaries > 0 && !self.has(&text) {
-                self.push(
-                    text.into(),
-                    Kind::Pair,
-                    source,
-                    place,
-                    tuning().pair,
-                    &Found { lists, summaries, background },
-                );
-            }
+    fn push_pair(&mut self, words: [&QueryTerm<'_>; 2], positions: [usize; 2], place: Place) {
+        let [first, second] = positions.map(|at| &self.terms[at]);
+        if first.summaries == 0 || second.summaries == 0 {
+            return;
+        }
+        // The table counts no pairs, and none is commoner than its rarer word.
+        let background = Counts { texts: first.background.texts.min(second.background.texts), ..first.background };
+        let source = first.source.min(second.source);
+        let (lists, summaries) = self.find_lists(&[&words[0].text, " ", &words[1].text]);
+        let text = (summaries > 0).then(|| pair(&words[0].text, &words[1].text));
+        if let Some(text) = text.filter(|text| !self.has(text)) {
+            self.push(text.into(), Kind::Pair, source, place, tuning().pair, &Found { lists, summaries, background });
         }
     }
 
     fn push_phrases(&mut self, normal: &str, last_start: usize) {
-        let mut ranges = Vec::new();
+        let mut phrases = Vec::new();
         for (_, dictionary) in &self.dictionaries {
-            find_phrases(&dictionary.terms, PHRASE_PREFIX, normal, |range, _| ranges.push(range));
+            dictionary.find_phrases(normal, |start, phrase| phrases.push((start, phrase)));
         }
-        for range in ranges.into_iter().filter(|range| range.start <= last_start) {
-            let text = [PHRASE_PREFIX, normal.get(range.clone()).unwrap_or_default()].concat();
+        for (start, phrase) in phrases.into_iter().filter(|&(start, _)| start <= last_start) {
+            let text = [PHRASE_PREFIX, phrase].concat();
             if !self.has(&text) {
-                let (found, place) = (self.find(&text), Place::at(range.start, 0));
+                let (found, place) = (self.find(&text), Place::at(start, 0));
                 self.push(text.into(), Kind::Phrase, Source::Typed, place, tuning().trigger_phrase, &found);
             }
         }
@@ -228,15 +249,13 @@ impl<'a> Terms<'a> {
         // task, unless the task has a commoner word for the situation.
         let is_the_subject = certainty >= tuning().pasted_certainty && self.typed.len() <= tuning().few_terms;
         let primaries = situation.meanings().filter(|meaning| is_the_subject && meaning.is_primary);
-        let said = primaries
-            .map(|meaning| term_of(meaning.text))
-            .filter_map(|text| self.terms.iter().find(|term| term.text == text));
+        let said = primaries.filter_map(|meaning| self.terms.iter().find(|term| term.text == meaning.term));
         let commonest_said = said.map(|term| term.summaries).max().unwrap_or(0);
         for meaning in situation.meanings() {
-            let text = term_of(meaning.text);
+            let text = meaning.term;
             let position = self.terms.iter().position(|term| term.text == text).or_else(|| {
-                let (lists, summaries) = Some(self.find_lists(&text)).filter(|&(_, summaries)| summaries > 0)?;
-                let found = Found { lists, summaries, background: background::counts(&text) };
+                let (lists, summaries) = Some(self.find_lists(&[text])).filter(|&(_, summaries)| summaries > 0)?;
+                let found = Found { lists, summaries, background: background::counts(text) };
                 for list in &mut self.lists[found.lists.clone()] {
                     list.postings = &list.postings[..list.postings.len().min(SITUATION_POSTINGS)];
                 }
@@ -296,32 +315,20 @@ impl<'a> Terms<'a> {
     }
 
     fn find(&mut self, text: &str) -> Found {
-        let (lists, summaries) = self.find_lists(text);
+        let (lists, summaries) = self.find_lists(&[text]);
         Found { lists, summaries, background: background::counts(text) }
     }
 
     /// The term's part of `lists`, and how many summaries hold it.
-    fn find_lists(&mut self, text: &str) -> (Range<usize>, u32) {
-        let start = self.lists.len();
-        let layers = 0..self.dictionaries.len();
-        let summaries = layers.map(|layer| self.add_list((layer, self.dictionaries[layer].1.root()), text)).sum();
+    fn find_lists(&mut self, term: &[&str]) -> (Range<usize>, u32) {
+        let (start, mut summaries) = (self.lists.len(), 0);
+        for &(first_skill, ref dictionary) in &self.dictionaries {
+            if let Some(postings) = dictionary.find(term).filter(|postings| !postings.list.is_empty()) {
+                self.lists.push(List { first_skill, postings: postings.list });
+                summaries += postings.summaries;
+            }
+        }
         (start..self.lists.len(), summaries)
-    }
-
-    /// The same for the term that is the one of `lists` and then `rest`. A layer has no such term without the shorter.
-    fn find_longer(&mut self, lists: Range<usize>, rest: &str) -> (Range<usize>, u32) {
-        let start = self.lists.len();
-        let summaries = lists.map(|list| self.add_list(self.lists[list].found_at, rest)).sum();
-        (start..self.lists.len(), summaries)
-    }
-
-    /// How many of the layer's summaries hold the term.
-    fn add_list(&mut self, (layer, prefix): (usize, Prefix), rest: &str) -> u32 {
-        let (first_skill, dictionary) = &self.dictionaries[layer];
-        let found = dictionary.find(prefix, rest).filter(|(_, postings)| !postings.list.is_empty());
-        let Some((term, postings)) = found else { return 0 };
-        self.lists.push(List { first_skill: *first_skill, postings: postings.list, found_at: (layer, term) });
-        postings.summaries
     }
 
     fn best_impact(&self, found: &Found) -> f32 {

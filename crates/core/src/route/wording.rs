@@ -13,8 +13,8 @@ use super::reply;
 use super::situation::{CueKind, Situation};
 use crate::text::phrases::normalize;
 use crate::text::{
-    Form, Language, Technologies, is_follow_up, is_stop_character, is_subject_word, is_unspaced, language_of_extension,
-    terms_of, words, written_suffix,
+    Form, Key, Language, Technologies, is_follow_up, is_stop_character, is_subject_word, is_unspaced,
+    language_of_extension, terms_of, words, written_suffix,
 };
 use crate::tuning::tuning;
 
@@ -34,7 +34,8 @@ pub enum Source {
 /// A distinct term of the task.
 #[derive(Debug, Clone)]
 pub struct QueryTerm<'a> {
-    pub text: String,
+    pub text: Cow<'a, str>,
+    pub key: Key,
     /// The first word that gave it, if that word gave no other.
     pub word: Option<&'a str>,
     /// Its weight where that is highest: less than one in "I'm interested in", say.
@@ -118,7 +119,7 @@ impl<'a> Wording<'a> {
         let addresses = addresses(&prompt.typed);
         let normal = normalize(&masked(&prompt.typed, &addresses, &prompt.asides));
         let language = Language::detect(normal.split(' ').filter(|word| word.starts_with(char::is_alphabetic)));
-        let mut reader = Reader::new((prompt.typed.len() + prompt.pasted.len()) / 8, language);
+        let mut reader = Reader::new((prompt.typed.len() + prompt.pasted.len()) / 5, language);
         reader.read_text(&prompt.typed, Source::Typed, &addresses, &prompt.asides);
         let (tone, typed_terms) = (std::mem::take(&mut reader.wording.tone), reader.wording.terms.len());
         reader.read_text(&prompt.pasted, Source::Pasted, &[], &[]);
@@ -207,7 +208,7 @@ impl Tone {
 /// Stemming is the slow part, so each distinct word is analyzed once.
 struct Reader<'a> {
     wording: Wording<'a>,
-    positions: HashMap<String, usize>,
+    positions: HashMap<Key, usize>,
     words: HashMap<&'a str, Range<usize>>,
     word_terms: Vec<(usize, Form)>,
     clause: u32,
@@ -280,7 +281,7 @@ impl<'a> Reader<'a> {
         let terms = self.words.get(word).cloned().unwrap_or_else(|| {
             let start = self.word_terms.len();
             terms_of(word, |text, form| {
-                let position = self.position(text);
+                let position = self.position(text, word);
                 self.word_terms.push((position, form));
             });
             if let [(position, _)] = self.word_terms[start..] {
@@ -298,9 +299,9 @@ impl<'a> Reader<'a> {
         !terms.is_empty()
     }
 
-    fn read_implied(&mut self, word: &str, factor: f32, place: Place) {
+    fn read_implied(&mut self, word: &'static str, factor: f32, place: Place) {
         terms_of(word, |text, _| {
-            let position = self.position(text);
+            let position = self.position(text, word);
             let term = &mut self.wording.terms[position];
             if term.place.count == 0 {
                 term.add_occurrence(factor, place);
@@ -308,12 +309,20 @@ impl<'a> Reader<'a> {
         });
     }
 
-    fn position(&mut self, text: &str) -> usize {
-        self.positions.get(text).copied().unwrap_or_else(|| {
-            let terms = &mut self.wording.terms;
-            self.positions.insert(text.to_owned(), terms.len());
-            let place = Place::default();
-            terms.push(QueryTerm { text: text.to_owned(), word: None, factor: 0.0, source: Source::Implied, place });
+    /// The position of a term of `word`.
+    fn position(&mut self, text: &str, word: &'a str) -> usize {
+        let (key, terms) = (Key::of(text), &mut self.wording.terms);
+        *self.positions.entry(key).or_insert_with(|| {
+            // Most terms are the start of their word, and need no copy.
+            let text = if word.starts_with(text) { word[..text.len()].into() } else { text.to_owned().into() };
+            terms.push(QueryTerm {
+                text,
+                key,
+                word: None,
+                factor: 0.0,
+                source: Source::Implied,
+                place: Place::default(),
+            });
             terms.len() - 1
         })
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::word_table::WordTable;
+use super::word_table::{Key, WordTable};
 use super::words::is_unspaced;
 
 static COUNTS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/word-counts")));
@@ -33,7 +33,12 @@ pub fn counts(term: &str) -> Counts {
     Counts { summaries, texts, skills, in_script: if term.starts_with(is_unspaced) { unspaced } else { skills } }
 }
 
+/// Starts to fetch a term's counts from memory.
+pub(crate) fn prefetch(term: Key) {
+    COUNTS.prefetch(term);
+}
+
 fn look_up(term: &str) -> (u32, u32) {
-    let packed = COUNTS.get(term).unwrap_or(0);
+    let packed = COUNTS.get(Key::of(term)).unwrap_or(0);
     (packed >> 16, packed & 0xFFFF)
 }

@@ -3,7 +3,7 @@
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::stop_words::is_stop_word;
-use super::word_table::WordTable;
+use super::word_table::{Key, WordTable};
 
 /// In the order of `LANGUAGES` in build.rs.
 const ALGORITHMS: [Algorithm; 8] = [
@@ -17,6 +17,9 @@ const ALGORITHMS: [Algorithm; 8] = [
     Algorithm::Swedish,
 ];
 
+/// For each word, a bit for each language in which it is a function word.
+static FUNCTION_WORDS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/function-words")));
+
 /// A language other than English.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Language(usize);
@@ -26,29 +29,29 @@ impl Language {
     /// word is not enough, since "ci" and "die" occur in English prompts too.
     pub fn detect<'a>(words: impl Iterator<Item = &'a str>) -> Option<Self> {
         let (mut english, mut counts, mut is_ascii) = (0, [0; ALGORITHMS.len()], true);
+        let mut others = Vec::with_capacity(32);
         for word in words {
             is_ascii &= word.is_ascii();
             if is_stop_word(word) {
                 english += 1;
             } else {
-                let languages = languages_of(word);
-                counts.iter_mut().enumerate().for_each(|(bit, count)| *count += languages >> bit & 1);
+                others.push(Key::of(word));
+                FUNCTION_WORDS.prefetch(others[others.len() - 1]);
             }
+        }
+        for languages in others.into_iter().filter_map(|word| FUNCTION_WORDS.get(word)) {
+            counts.iter_mut().enumerate().for_each(|(bit, count)| *count += languages >> bit & 1);
         }
         let (best, &count) = counts.iter().enumerate().max_by_key(|&(_, count)| count)?;
         (count >= english.max(1 + u32::from(is_ascii))).then_some(Self(best))
     }
 
     pub fn has_function_word(self, lower: &str) -> bool {
-        languages_of(lower) >> self.0 & 1 == 1
+        FUNCTION_WORDS.get(Key::of(lower)).is_some_and(|languages| languages >> self.0 & 1 == 1)
     }
 
     /// The stem of a lower-case word. The index does not know a skill's language, so this is matched as a prefix.
     pub fn stem(self, lower: &str) -> String {
         Stemmer::create(ALGORITHMS[self.0]).stem(lower).into_owned()
     }
-}
-
-fn languages_of(word: &str) -> u32 {
-    WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/function-words"))).get(word).unwrap_or(0)
 }

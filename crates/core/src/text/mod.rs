@@ -3,6 +3,7 @@
 pub mod background;
 mod language;
 mod names;
+pub(crate) mod phrase_table;
 pub mod phrases;
 mod plain;
 mod sentences;
@@ -21,7 +22,7 @@ pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
 pub use subject::{Subject, is_filler, is_subject_word, name_words};
 pub use technologies::{Technologies, is_technology, is_tool_of_technology, language_of_extension};
 pub use terms::{Form, analyze, fold, pair, term_of, terms_of, written_suffix};
-pub(crate) use word_table::WordTable;
+pub(crate) use word_table::{Key, WordTable, encode as encode_word_table};
 pub use words::{is_unspaced, words};
 
 /// Recorded in each index. Raise it whenever the same text would give other terms, or the same id another

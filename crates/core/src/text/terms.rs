@@ -166,13 +166,23 @@ fn stem(word: &str) -> Cow<'_, str> {
     if let Some(acronym) = word.strip_suffix('s').filter(|rest| rest.len() >= 3 && rest.bytes().all(is_consonant)) {
         return acronym.into();
     }
-    if word.len() <= 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    if word.len() <= 3 || !may_have_suffix(word) || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return word.into();
     }
     match (Stemmer::create(Algorithm::English).stem(word), word.as_bytes()) {
         (stem, [_, second, third, ..]) if stem.len() == 2 && second == third => word[..3].into(),
         (stem, _) => stem,
     }
+}
+
+/// Whether the word ends as one of Snowball's English suffixes does. A third of words do not, and stemming is slow.
+fn may_have_suffix(word: &str) -> bool {
+    let [.., before, last] = *word.as_bytes() else { return false };
+    matches!(last, b'e' | b'i' | b's' | b'y')
+        || matches!(
+            &[before, last],
+            b"al" | b"ed" | b"er" | b"ic" | b"ll" | b"ng" | b"nt" | b"on" | b"or" | b"sm" | b"ul"
+        )
 }
 
 fn is_consonant(byte: u8) -> bool {
@@ -208,6 +218,17 @@ mod tests {
             ("हिन्दी ΕΛΛΆΔΑ", "हिन्दी ελλάδα"),
         ] {
             assert_eq!(terms(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_word_without_a_suffix_is_its_own_stem() {
+        let letters = || 'a'..='z';
+        let endings = letters().flat_map(|a| letters().flat_map(move |b| letters().map(move |c| format!("{a}{b}{c}"))));
+        for word in
+            endings.flat_map(|ending| ["", "organis", "relationa", "cooperat"].map(|start| [start, &ending].concat()))
+        {
+            assert!(may_have_suffix(&word) || Stemmer::create(Algorithm::English).stem(&word) == word, "{word}");
         }
     }
 

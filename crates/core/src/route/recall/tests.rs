@@ -1,5 +1,7 @@
 //! The index's scores against the formula in docs/routing.md, computed the slow way from the text.
 
+use std::collections::BTreeSet;
+
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -7,7 +9,6 @@ use proptest::sample::select;
 use super::*;
 use crate::catalog::{Catalog, Manifest, Report, Skill};
 use crate::index::compile;
-use crate::route::library::Library;
 use crate::route::prompt::Prompt;
 use crate::route::wording::Wording;
 use crate::text::background;
@@ -96,13 +97,15 @@ proptest! {
         let text = task.join(" ");
         let prompt = Prompt::new(&text);
         let wording = Wording { situations: Vec::new(), ..Wording::new(&prompt, "") };
-        let recalled = recall(&Terms::new(&wording, &library), library.len(), &[]);
+        let terms = Terms::new(&wording, &library);
+        let recalled = recall(&terms, &library, &[]);
         let (expected, tolerance) = naive_scores(&catalog, &task);
         prop_assert_eq!(recalled.candidates.len(), expected.iter().filter(|&&score| score > 0.0).count());
         for candidate in &recalled.candidates {
             let (score, expected) = (f64::from(candidate.score), expected[candidate.skill]);
             prop_assert!((score - expected).abs() <= tolerance, "{score} against {expected}");
-            prop_assert!((recalled.earned(candidate).iter().sum::<f32>() - candidate.score).abs() < 1e-2);
+            let earned = terms.terms.iter().zip(0..).map(|(term, at)| term.weight * recalled.column(at)[candidate.row].impact());
+            prop_assert!((earned.sum::<f32>() - candidate.score).abs() < 1e-2);
         }
     }
 
@@ -111,6 +114,6 @@ proptest! {
         let mut expected: Vec<usize> = (0..scores.len()).filter(|&skill| scores[skill] > 0).collect();
         expected.sort_by(|&a, &b| scores[b].cmp(&scores[a]));
         expected.truncate(KEPT);
-        prop_assert_eq!(best(&scores), expected);
+        prop_assert_eq!(BTreeSet::from_iter(best(&scores)), BTreeSet::from_iter(expected));
     }
 }
