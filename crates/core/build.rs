@@ -30,7 +30,7 @@ const SITUATIONS: &str = "data/situations.txt";
 /// Each kind of cue, and its name in `route::situation::CueKind`.
 const CUE_KINDS: [(&str, &str); 5] =
     [("says", "Says"), ("hints", "Hints"), ("pasted", "Pasted"), ("runs", "Runs"), ("files", "Files")];
-/// In the order of `text::language::ALGORITHMS`.
+/// In the order of `text::language::STEMMERS`.
 const LANGUAGES: [&str; 8] = ["de", "es", "fr", "it", "nl", "pt", "ru", "sv"];
 
 fn main() -> Result<()> {

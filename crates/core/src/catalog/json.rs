@@ -46,7 +46,7 @@ pub fn replace_lone_surrogates(json: &str) -> Cow<'_, str> {
     let code_unit = |at: usize| u16::from_str_radix(json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u")?, 16).ok();
     let mut replaced = Cow::Borrowed(json);
     let mut next_escape = 0;
-    for at in memchr::memchr_iter(b'\\', json.as_bytes()) {
+    for (at, _) in json.match_indices('\\') {
         if at < next_escape {
             continue;
         }

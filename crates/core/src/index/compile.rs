@@ -115,6 +115,7 @@ fn facts((skill, masses): (&Skill, [f32; 2])) -> Facts {
             | flag(Facts::LACKS_A_KEY, skill.lacks_a_key)
             | flag(Facts::CAN_TAG_ALONG, skill.can_tag_along())
             | flag(Facts::HAS_PATHS, !manifest.paths.is_empty())
+            | flag(Facts::LACKS_WHEN_TO_USE, manifest.when_to_use.is_none())
             | flag(Facts::HAS_BODY, !skill.body.trim().is_empty()),
     }
 }

@@ -9,7 +9,7 @@ use prefetch_index::prefetch_index;
 use super::format::Posting;
 use super::invert::LIST_HEADER;
 use super::searchable::PHRASE_PREFIX;
-use crate::text::phrase_table::{OPENING, split_word};
+use crate::text::phrase_table::{self, OPENING, split_word};
 use crate::text::phrases::phrase_starts;
 use crate::text::{Key, WordTable};
 
@@ -39,24 +39,17 @@ impl<'a> Dictionary<'a> {
         Some(Postings { list: list.get(..length.0.get() as usize)?, summaries: summaries.0.get() })
     }
 
-    /// Starts to fetch from memory what [`find`](Self::find) will read for these terms.
-    pub fn prefetch(&self, terms: &[Key]) {
+    /// Starts to fetch from memory what a search for these terms, and for the phrases of this text, will read.
+    pub fn prefetch(&self, terms: &[Key], normal: &str) {
         let Some(table) = self.summary_terms else { return };
         terms.iter().for_each(|&term| table.prefetch(term));
+        phrase_table::prefetch(table, Key::of(PHRASE_PREFIX), normal);
         terms.iter().filter_map(|&term| table.get(term)).for_each(|start| prefetch_index(self.lists, start as usize));
     }
 
     /// Calls `found` with the offset and the text of each trigger phrase in a normalized text.
     pub fn find_phrases<'t>(&self, normal: &'t str, mut found: impl FnMut(usize, &'t str)) {
-        let starts = phrase_starts(normal);
-        if let Some(table) = self.summary_terms {
-            for (first, rest) in starts.iter().filter_map(|&start| split_word(&normal[start..])) {
-                let opening = Key::of(PHRASE_PREFIX).then(first);
-                table.prefetch(opening);
-                table.prefetch(opening.then(split_word(rest).unwrap_or_default().0));
-            }
-        }
-        for start in starts {
+        for start in phrase_starts(normal) {
             let mut end = start;
             while let Some((word, _)) = split_word(&normal[end..]) {
                 end += word.len();

@@ -17,7 +17,7 @@ pub const FILE_NAME: &str = "index.asf";
 
 /// Linux caches a file in pieces as large as its writes, and maps a whole piece when one byte is read. That saves
 /// the hook page faults on a small index, and would make it map a hundred megabytes of a large one.
-const WRITTEN_AT_ONCE: usize = 16 << 20;
+pub const MAPPED_WHOLE: usize = 16 << 20;
 const PIECE: usize = 64 << 10;
 
 impl Index {
@@ -35,17 +35,18 @@ impl Index {
         }
     }
 
-    /// [`Index::open`] without the checksum, for a process that answers one prompt and catches panics.
+    /// [`Index::open`] without the checksum, for a process that answers one prompt and catches panics. The file stays
+    /// mapped until that process exits.
     #[doc(hidden)]
     pub fn open_unverified(dir: &Path) -> Result<Self> {
-        Self::map(dir, Self::unverified)
+        Self::map(dir, |mapped| Self::unverified(&*Box::leak(Box::new(mapped))))
     }
 
     /// Writes the index into the folder `dir`, which is created if need be. Readers see the old index
     /// or the new one, never a mixture.
     pub fn save(&self, dir: impl AsRef<Path>) -> Result<()> {
         let path = dir.as_ref().join(FILE_NAME);
-        let piece = if self.as_bytes().len() <= WRITTEN_AT_ONCE { WRITTEN_AT_ONCE } else { PIECE };
+        let piece = if self.as_bytes().len() <= MAPPED_WHOLE { MAPPED_WHOLE } else { PIECE };
         let write = |file: &mut File| self.as_bytes().chunks(piece).try_for_each(|piece| file.write_all(piece));
         Draft::new(&path, Durability::Lasting, write).and_then(Draft::commit).map_err(Error::at(&path))
     }

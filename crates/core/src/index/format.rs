@@ -86,6 +86,8 @@ impl Facts {
     pub const HAS_PATHS: u8 = 8;
     /// It has a relation other than a prerequisite to a skill that this index does not hold.
     pub const HAS_OUTSIDE_LINKS: u8 = 16;
+    /// Format 1 did not set this.
+    pub const LACKS_WHEN_TO_USE: u8 = 32;
 
     pub fn masses(self) -> [f32; 2] {
         self.masses.map(|hundredths| f32::from(hundredths.get()) / 100.0)

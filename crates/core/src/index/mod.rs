@@ -16,7 +16,7 @@ mod weight;
 
 pub use compile::compile;
 pub use dictionary::{Dictionary, Postings};
-pub use file::FILE_NAME;
+pub use file::{FILE_NAME, MAPPED_WHOLE};
 pub use format::{CardField, Facts, Hit, Posting};
 pub use reader::{Card, Conditions, Index};
 pub use searchable::{PHRASE_PREFIX, searchable};

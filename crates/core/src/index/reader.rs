@@ -144,6 +144,10 @@ impl Index {
     /// The skill with exactly this id.
     #[doc(hidden)]
     pub fn position(&self, id: &str) -> Option<usize> {
+        // Most ids are their own name, which spares the search.
+        if let Some(skill) = self.named(id).filter(|&skill| self.id(skill) == id) {
+            return Some(skill);
+        }
         let (ids, mut range) = (self.section(Section::Ids), 0..self.len());
         while !range.is_empty() {
             let middle = range.start.midpoint(range.end);
@@ -177,6 +181,13 @@ impl Index {
     pub(crate) fn prefetch(&self, skill: usize) {
         prefetch_index(self.section(Section::Facts), skill * size_of::<Facts>());
         prefetch_index(self.section(Section::Subjects), skill * size_of::<StoredSubject>());
+    }
+
+    /// The same for its id and its edges.
+    pub(crate) fn prefetch_rows(&self, skill: usize) {
+        for section in [Section::Ids, Section::Edges] {
+            prefetch_index(table::row(self.section(section), skill).unwrap_or_default(), 0);
+        }
     }
 
     pub(crate) fn all_facts(&self) -> &[Facts] {

@@ -77,6 +77,11 @@ impl Library {
         layer.prefetch(at);
     }
 
+    pub fn prefetch_rows(&self, skill: SkillNumber) {
+        let (layer, at) = self.locate(skill);
+        layer.prefetch_rows(at);
+    }
+
     pub fn subject(&self, skill: SkillNumber) -> Subject {
         let (layer, at) = self.locate(skill);
         layer.subject(at)

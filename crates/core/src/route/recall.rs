@@ -1,19 +1,11 @@
 //! Stage 1: BM25F over the whole catalog, a term at a time.
 
-use prefetch_index::prefetch_index;
-
 use super::library::{Library, SkillNumber};
 use super::terms::{List, Terms};
 use crate::index::{Hit, Posting};
 use crate::tuning::tuning;
 
 const KEPT: usize = 100;
-/// How many postings are read before any cell is written. A read that follows a write may have to wait for it.
-const BLOCK: usize = 8;
-/// The processor fetches ahead within a list, but has to be told where the next ones start.
-const PREFETCHED_LISTS_AHEAD: usize = 2;
-const PREFETCHED_POSTINGS: usize = 256;
-const POSTINGS_PER_CACHE_LINE: usize = 16;
 
 /// A skill in the running.
 #[derive(Debug, Clone, Copy)]
@@ -45,8 +37,7 @@ pub fn recall(terms: &Terms<'_>, library: &Library, required: &[SkillNumber]) ->
     // Whole numbers add faster than floats. The unit is as fine as keeps every sum under 2^30.
     let unit = terms.terms.iter().map(|term| term.weight).sum::<f32>() / (1 << 20) as f32;
     let mut scores = vec![0_u32; skills.next_power_of_two()];
-    for (at, &(term, list)) in lists.iter().enumerate() {
-        prefetch(lists.get(at + PREFETCHED_LISTS_AHEAD).map_or(&[], |(_, later)| later.postings));
+    for &(term, list) in &lists {
         add_scores(list, ((terms.terms[term].weight / unit) as u32).max(1), &mut scores);
     }
     let mut kept = best(&scores[..skills]);
@@ -83,11 +74,6 @@ pub fn recall(terms: &Terms<'_>, library: &Library, required: &[SkillNumber]) ->
     Recalled { candidates, hits, height }
 }
 
-fn prefetch(postings: &[Posting]) {
-    let lines = (0..postings.len().min(PREFETCHED_POSTINGS)).step_by(POSTINGS_PER_CACHE_LINE);
-    lines.for_each(|start| prefetch_index(postings, start));
-}
-
 /// The number of `scores` is a power of two, so that a mask keeps even a damaged index in bounds, at less cost than a
 /// check.
 fn add_scores(list: List<'_>, weight: u32, scores: &mut [u32]) {
@@ -102,11 +88,14 @@ fn add_scores(list: List<'_>, weight: u32, scores: &mut [u32]) {
 /// Writes each posting's hit to its skill's row of `column`. Both that and `rows` have a power of two of cells.
 fn copy_hits(list: List<'_>, rows: &[u32], column: &mut [Hit]) {
     let (Some(skill_mask), Some(row_mask)) = (rows.len().checked_sub(1), column.len().checked_sub(1)) else { return };
-    let read = |posting: Posting| (rows[(list.first_skill + posting.skill()) & skill_mask] as usize, posting.hit());
-    let mut write = |(row, hit): (usize, Hit)| column[row & row_mask] = hit;
-    let (blocks, rest) = list.postings.as_chunks::<BLOCK>();
-    blocks.iter().for_each(|block| block.map(read).into_iter().for_each(&mut write));
-    rest.iter().copied().map(read).for_each(write);
+    let row_of = |posting: &Posting| rows[(list.first_skill + posting.skill()) & skill_mask] as usize & row_mask;
+    let (blocks, rest) = list.postings.as_chunks();
+    // Four rows are read before any cell is written, since a read that follows a write may have to wait for it.
+    for [a, b, c, d] in blocks {
+        let rows = [row_of(a), row_of(b), row_of(c), row_of(d)];
+        [column[rows[0]], column[rows[1]], column[rows[2]], column[rows[3]]] = [a.hit(), b.hit(), c.hit(), d.hit()];
+    }
+    rest.iter().for_each(|posting| column[row_of(posting)] = posting.hit());
 }
 
 /// Shares the budget among the lists by weight. What a short list leaves goes to the others.

@@ -131,7 +131,7 @@ impl Router {
     #[doc(hidden)]
     pub fn when_to_use(&self, id: &str) -> Option<String> {
         let (layer, at) = self.library.locate(self.library.position(id)?);
-        layer.conditions(at).when_to_use
+        if layer.facts(at).has(Facts::LACKS_WHEN_TO_USE) { None } else { layer.conditions(at).when_to_use }
     }
 
     /// All but the body of every skill, a layer at a time.

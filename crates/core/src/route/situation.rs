@@ -1,6 +1,6 @@
 //! Recognises the situations of `data/situations.txt`, which lead from how people put things to the words of skills.
 
-use crate::text::phrase_table::find_patterns;
+use crate::text::phrase_table::{find_patterns, prefetch_patterns};
 use crate::text::phrases::phrase_starts;
 use crate::text::{Key, WordTable};
 
@@ -35,16 +35,30 @@ pub struct Meaning {
     pub is_primary: bool,
 }
 
-impl Situation {
-    /// Calls `found` with each cue in a normalized text, and its offset.
-    pub fn find_in(normal: &str, mut found: impl FnMut(Self, CueKind, usize)) {
-        find_patterns(CUES, normal, &phrase_starts(normal), |start, cue| {
-            if !NEGATIONS.iter().any(|negation| normal[..start].ends_with(negation)) {
+/// A search for cues in a normalized text. Their entries are fetched from memory until it is run.
+pub struct CueSearch<'a> {
+    normal: &'a str,
+    starts: Vec<usize>,
+}
+
+impl<'a> CueSearch<'a> {
+    pub fn new(normal: &'a str) -> Self {
+        let starts = phrase_starts(normal);
+        prefetch_patterns(CUES, normal, &starts);
+        Self { normal, starts }
+    }
+
+    /// Calls `found` with each cue and its offset.
+    pub fn run(self, mut found: impl FnMut(Situation, CueKind, usize)) {
+        find_patterns(CUES, self.normal, &self.starts, |start, cue| {
+            if !NEGATIONS.iter().any(|negation| self.normal[..start].ends_with(negation)) {
                 uses(cue).iter().for_each(|&(situation, kind)| found(situation, kind, start));
             }
         });
     }
+}
 
+impl Situation {
     /// For the first words of a command, such as `git add`.
     pub fn of_command(words: &str) -> Option<Self> {
         Self::of_key(Key::of("$").then(words))

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
 use super::lexicon::synonyms;
 use super::library::{Library, SkillNumber};
 use super::wording::{Place, QueryTerm, Recognised, Source, Wording};
@@ -17,6 +19,8 @@ const MAX_RESPELLINGS: usize = 4;
 const MAX_SITUATIONS: usize = 4;
 /// A situation's words count only where a skill stresses them, so the rest of their lists goes unread.
 const SITUATION_POSTINGS: usize = 400;
+const PREFETCHED_POSTINGS: usize = 256;
+const POSTINGS_PER_CACHE_LINE: usize = 16;
 
 #[derive(Debug, Clone)]
 pub struct Term<'a> {
@@ -83,6 +87,14 @@ struct Found {
     lists: Range<usize>,
     summaries: u32,
     background: Counts,
+}
+
+impl List<'_> {
+    /// Starts to fetch its first postings from memory. Further on, the processor fetches ahead by itself.
+    fn prefetch(self) {
+        let lines = (0..self.postings.len().min(PREFETCHED_POSTINGS)).step_by(POSTINGS_PER_CACHE_LINE);
+        lines.for_each(|start| prefetch_index(self.postings, start));
+    }
 }
 
 impl Term<'_> {
@@ -169,7 +181,7 @@ impl<'a> Terms<'a> {
                 keys.push(keys[first].then(" ").then(&*words[second].text));
             }
         }
-        self.dictionaries.iter().for_each(|(_, dictionary)| dictionary.prefetch(&keys));
+        self.dictionaries.iter().for_each(|(_, dictionary)| dictionary.prefetch(&keys, &wording.normal));
     }
 
     fn push_word(&mut self, word: &'a QueryTerm<'_>, found: &Found) -> Option<usize> {
@@ -286,6 +298,7 @@ impl<'a> Terms<'a> {
         if found.lists.is_empty() || factor <= 0.0 {
             return None;
         }
+        self.lists[found.lists.clone()].iter().for_each(|list| list.prefetch());
         let (weight, mass) = self.weigh(found);
         let mass = match (kind, source) {
             (Kind::Word, Source::Typed | Source::Implied) => mass,

@@ -10,7 +10,7 @@ use super::lexicon::{implied_word, is_asking, is_language_go};
 use super::mention::{addresses, is_extension, is_identifier, masked};
 use super::prompt::Prompt;
 use super::reply;
-use super::situation::{CueKind, Situation};
+use super::situation::{CueKind, CueSearch, Situation};
 use crate::text::phrases::normalize;
 use crate::text::{
     Form, Key, Language, Technologies, is_follow_up, is_stop_character, is_subject_word, is_unspaced,
@@ -119,26 +119,28 @@ impl<'a> Wording<'a> {
         let addresses = addresses(&prompt.typed);
         let normal = normalize(&masked(&prompt.typed, &addresses, &prompt.asides));
         let language = Language::detect(normal.split(' ').filter(|word| word.starts_with(char::is_alphabetic)));
+        let typed_cues = CueSearch::new(&normal);
         let mut reader = Reader::new((prompt.typed.len() + prompt.pasted.len()) / 5, language);
         reader.read_text(&prompt.typed, Source::Typed, &addresses, &prompt.asides);
         let (tone, typed_terms) = (std::mem::take(&mut reader.wording.tone), reader.wording.terms.len());
         reader.read_text(&prompt.pasted, Source::Pasted, &[], &[]);
-        reader.wording.recognise(&normal, Source::Typed, 1.0);
-        reader.wording.has_telling_output = reader.wording.recognise(&normalize(&prompt.pasted), Source::Pasted, 1.0);
+        reader.wording.recognise(typed_cues, Source::Typed, 1.0);
+        let pasted = normalize(&prompt.pasted);
+        reader.wording.has_telling_output = reader.wording.recognise(CueSearch::new(&pasted), Source::Pasted, 1.0);
         if reader.wording.has_telling_output {
             reader.wording.subdue_pasted(typed_terms);
         }
         let quotations = prompt.asides.iter().filter(|aside| !aside.is_negated).map(|aside| aside.range.clone());
         let cited: Vec<&str> = addresses.into_iter().chain(quotations).map(|range| &prompt.typed[range]).collect();
         if !cited.is_empty() {
-            reader.wording.recognise(&normalize(&cited.join("\n")), Source::Pasted, 1.0);
+            reader.wording.recognise(CueSearch::new(&normalize(&cited.join("\n"))), Source::Pasted, 1.0);
         }
 
         let offer = reply::accepted(if reply::is_thumbs_up(&prompt.typed) { ". yes . " } else { &normal }, last_reply);
         let accepts_offer = offer.is_some() && typed_terms <= BARE_ASSENT_TERMS;
         if let Some(offer) = offer {
             reader.wording.recognise(
-                &normalize(offer),
+                CueSearch::new(&normalize(offer)),
                 Source::Typed,
                 if accepts_offer { 1.0 } else { tuning().offer_certainty },
             );
@@ -163,10 +165,10 @@ impl<'a> Wording<'a> {
     }
 
     /// Whether pasted text shows a situation. Several cues make one more certain than any one of them.
-    fn recognise(&mut self, normal: &str, source: Source, scale: f32) -> bool {
+    fn recognise(&mut self, cues: CueSearch<'_>, source: Source, scale: f32) -> bool {
         let tuning = tuning();
         let mut seen_pasted = Vec::new();
-        Situation::find_in(normal, |situation, kind, offset| {
+        cues.run(|situation, kind, offset| {
             let certainty = match (kind, source) {
                 (CueKind::Says, Source::Typed) => tuning.says_certainty,
                 (CueKind::Hints, Source::Typed) => tuning.hints_certainty,

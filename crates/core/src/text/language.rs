@@ -5,16 +5,16 @@ use rust_stemmers::{Algorithm, Stemmer};
 use super::stop_words::is_stop_word;
 use super::word_table::{Key, WordTable};
 
-/// In the order of `LANGUAGES` in build.rs.
-const ALGORITHMS: [Algorithm; 8] = [
-    Algorithm::German,
-    Algorithm::Spanish,
-    Algorithm::French,
-    Algorithm::Italian,
-    Algorithm::Dutch,
-    Algorithm::Portuguese,
-    Algorithm::Russian,
-    Algorithm::Swedish,
+/// In the order of `LANGUAGES` in build.rs. Each names its algorithm outright, so that the linker drops the others.
+const STEMMERS: [fn() -> Stemmer; 8] = [
+    || Stemmer::create(Algorithm::German),
+    || Stemmer::create(Algorithm::Spanish),
+    || Stemmer::create(Algorithm::French),
+    || Stemmer::create(Algorithm::Italian),
+    || Stemmer::create(Algorithm::Dutch),
+    || Stemmer::create(Algorithm::Portuguese),
+    || Stemmer::create(Algorithm::Russian),
+    || Stemmer::create(Algorithm::Swedish),
 ];
 
 /// For each word, a bit for each language in which it is a function word.
@@ -28,7 +28,7 @@ impl Language {
     /// The language whose function words outnumber the English ones among these lower-case words. A single ASCII
     /// word is not enough, since "ci" and "die" occur in English prompts too.
     pub fn detect<'a>(words: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let (mut english, mut counts, mut is_ascii) = (0, [0; ALGORITHMS.len()], true);
+        let (mut english, mut counts, mut is_ascii) = (0, [0; STEMMERS.len()], true);
         let mut others = Vec::with_capacity(32);
         for word in words {
             is_ascii &= word.is_ascii();
@@ -52,6 +52,6 @@ impl Language {
 
     /// The stem of a lower-case word. The index does not know a skill's language, so this is matched as a prefix.
     pub fn stem(self, lower: &str) -> String {
-        Stemmer::create(ALGORITHMS[self.0]).stem(lower).into_owned()
+        STEMMERS[self.0]().stem(lower).into_owned()
     }
 }

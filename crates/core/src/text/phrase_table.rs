@@ -40,18 +40,33 @@ pub fn entries(start: Key, phrase: &str, value: u32) -> Vec<(Key, u32)> {
     entries
 }
 
+/// Starts to fetch from memory the entries that a search of `text` reads first. The phrases' keys go on from `start`.
+pub fn prefetch(table: WordTable<'_>, start: Key, mut text: &str) {
+    let mut previous = start;
+    while let Some((word, rest)) = split_word(text) {
+        table.prefetch(previous.then(word));
+        previous = start.then(word);
+        table.prefetch(previous);
+        text = rest;
+    }
+}
+
+/// The same for [`find_patterns`].
+pub fn prefetch_patterns(table: WordTable<'_>, text: &str, starts: &[usize]) {
+    starts.iter().for_each(|&start| table.prefetch(first_mark(text, start)));
+    prefetch(table, Key::of(""), text);
+}
+
 /// Calls `found` with each of `starts` at which `text` has a pattern, and the pattern's value.
 pub fn find_patterns(table: WordTable<'_>, text: &str, starts: &[usize], mut found: impl FnMut(usize, u32)) {
-    let root = Key::of("");
-    let marked = |start: usize| root.then(text.as_bytes().get(start..start + MARKED_BYTES).unwrap_or_default());
     for &start in starts {
-        table.prefetch(marked(start));
-        table.prefetch(root.then(split_word(&text[start..]).unwrap_or_default().0));
+        let may_be_open = table.get(first_mark(text, start)).is_some();
+        follow(table, Key::of(""), may_be_open, &text[start..], &mut |value| found(start, value));
     }
-    for &start in starts {
-        let may_be_open = table.get(marked(start).beside(ENDING_MARK)).is_some();
-        follow(table, root, may_be_open, &text[start..], &mut |value| found(start, value));
-    }
+}
+
+fn first_mark(text: &str, start: usize) -> Key {
+    Key::of(text.as_bytes().get(start..start + MARKED_BYTES).unwrap_or_default()).beside(ENDING_MARK)
 }
 
 /// Tries the first word of `text` after the opening with this key: with any ending if `may_be_open`, and as it is.

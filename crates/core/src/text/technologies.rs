@@ -129,9 +129,10 @@ pub fn language_of_extension(extension: &str) -> Option<&'static str> {
 
 /// Each name of a technology or of one of its tools, with its row.
 static ROWS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
-    let rows = TECHNOLOGIES.iter().enumerate();
-    let mut rows: HashMap<&str, usize> =
-        rows.flat_map(|(row, (names, ..))| names.iter().map(move |&name| (name, row))).collect();
+    let mut rows = HashMap::with_capacity_and_hasher(4 * TECHNOLOGIES.len(), Default::default());
+    for (row, (names, ..)) in TECHNOLOGIES.iter().enumerate() {
+        rows.extend(names.iter().map(|&name| (name, row)));
+    }
     for (technology, tools) in TOOLS {
         let row = rows[technology];
         rows.extend(tools.iter().map(|&tool| (tool, row)));
