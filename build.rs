@@ -37,8 +37,9 @@ fn main() -> io::Result<()> {
     fs::write(&discard, NO_UNWIND_TABLES)?;
     // Relocating a position-independent executable touches pages that a prompt has no other use for.
     let linking = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
-    // Not every linker can fold identical functions and drop those tables.
-    let shrinking = ["-Wl,--icf=all,--no-eh-frame-hdr".to_owned(), format!("-T{}", discard.display())];
+    // Not every linker can fold identical functions, drop those tables, and keep constants in one segment with the
+    // code. Only a segment that spans a huge page can be mapped with one.
+    let shrinking = ["-Wl,--icf=all,--no-eh-frame-hdr,--no-rosegment".to_owned(), format!("-T{}", discard.display())];
     let compact = [&linking[..], &shrinking].concat();
     for args in [&compact[..], &linking] {
         if works(args, &out)? {

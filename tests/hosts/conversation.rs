@@ -216,6 +216,14 @@ fn a_trigger_brings_its_skill_every_time() {
 }
 
 #[test]
+fn background_says_when_to_use_a_skill() {
+    let user = undescribed();
+    user.described(".claude/skills/books", &format!("{LEDGER_DESCRIPTION}\nwhen_to_use: Before an audit"));
+    user.write(".asf/config.toml", "listing_chars = 0\nsensitivity = 'quiet'");
+    assert_has(&context(&Talk::start(&user, "one").prompt(FAINT)), ". Before an audit");
+}
+
+#[test]
 fn a_pasted_hint_causes_no_other() {
     let user = crowded("claude");
     user.ok(&["install", "claude"]);

@@ -1,8 +1,8 @@
 //! The hook exits 0 whatever happens, and no fault leaves a mixture on disk.
 
 use std::fs;
-use std::io::{Read, Write};
-use std::process::{Command, Stdio};
+use std::io::Write;
+use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Instant;
@@ -34,21 +34,40 @@ fn stdin_may_stay_open_after_nothing_half_an_event_or_a_whole_one() {
     assert_eq!(has_answered, [false, false, true]);
 }
 
+/// `asf hook` and `asf-hook`, which start differently, each with pipes for all three streams.
+fn spawn_both(user: &User) -> [Child; 2] {
+    let mut small = Command::new(env!("CARGO_BIN_EXE_asf-hook"));
+    small.arg("claude").env_clear().env("HOME", user.root()).env("USERPROFILE", user.root());
+    [user.command(&["hook", "claude"]), small]
+        .map(|mut hook| hook.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+}
+
 #[test]
 fn stdout_may_be_closed() {
     let user = User::installed("claude");
-    let mut hook = user
-        .command(&["hook", "claude"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    drop(hook.stdout.take());
-    hook.stdin.take().unwrap().write_all(prompt(&user).as_bytes()).unwrap();
-    let mut errors = String::new();
-    hook.stderr.take().unwrap().read_to_string(&mut errors).unwrap();
-    assert_eq!((hook.wait().unwrap().code(), errors.as_str()), (Some(0), ""));
+    for mut hook in spawn_both(&user) {
+        drop(hook.stdout.take());
+        hook.stdin.take().unwrap().write_all(prompt(&user).as_bytes()).unwrap();
+        let output = hook.wait_with_output().unwrap();
+        assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fatal_signal_ends_the_hook_quietly() {
+    let user = User::installed("claude");
+    for signal in ["SEGV", "BUS", "ABRT"] {
+        for mut hook in spawn_both(&user) {
+            // This is more than a pipe holds, so the hook has begun to read.
+            let mut stdin = hook.stdin.take().unwrap();
+            stdin.write_all(&vec![b' '; 256 << 10]).unwrap();
+            let kill = format!("kill -s {signal} {}", hook.id());
+            assert!(Command::new("/bin/sh").args(["-c", &kill]).status().unwrap().success());
+            let output = hook.wait_with_output().unwrap();
+            assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()), "{signal}");
+        }
+    }
 }
 
 #[test]

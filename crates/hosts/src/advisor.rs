@@ -174,7 +174,7 @@ impl<'a> Advisor<'a> {
 
     fn on_command(&mut self, prompt: &str) -> Option<Hint> {
         let id = self.note_load(prompt.trim_start().strip_prefix('/')?.split_whitespace().next()?)?;
-        let is_hosts_own = self.routing.view.bundled.as_ref().is_some_and(|bundled| bundled.position(id).is_some());
+        let is_hosts_own = self.routing.view.bundled.index().is_some_and(|bundled| bundled.position(id).is_some());
         let skill = self.routing.get(id).filter(|skill| skill.kind == Kind::Skill && !skill.loaded_by_host)?;
         self.pass_on(&skill).filter(|_| !is_hosts_own)
     }

@@ -1,8 +1,10 @@
 //! One run of the hook: its event, where its host runs, and what is stored for its conversation.
 
+use std::env;
 use std::path::PathBuf;
 
 use anyhow::Context;
+use asf_core::index;
 use serde_json::{Value, json};
 
 use crate::event::{Event, Session};
@@ -10,7 +12,7 @@ use crate::hint::Hint;
 use crate::install::invocation;
 use crate::places::Places;
 use crate::store::{self, Conversation, Routing};
-use crate::{Host, Saving, copy, deadline, sync};
+use crate::{Host, Saving, copy, deadline, huge_pages, sync};
 
 /// A start may have to build an index. This is inside the timeout that is installed with that hook.
 const START_DEADLINE_SECONDS: u32 = 55;
@@ -41,7 +43,10 @@ impl<'a> Call<'a> {
         deadline::extend(START_DEADLINE_SECONDS);
         Conversation::forget_old(&self.dir);
         copy::remove_copies(self.host, self.places()?, copy::KEPT);
-        Ok(sync(self.host, self.places()?, &self.dir, Saving::ToDisk)?.routing)
+        let routing = sync(self.host, self.places()?, &self.dir, Saving::ToDisk)?.routing;
+        let index = self.places()?.cache(self.host, &self.dir).join(index::FILE_NAME);
+        env::current_exe().into_iter().chain([index]).for_each(|file| _ = huge_pages::collapse(&file));
+        Ok(routing)
     }
 
     /// Opens what the last start left.

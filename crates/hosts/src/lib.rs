@@ -26,6 +26,7 @@ mod gemini;
 pub mod general;
 pub mod hint;
 pub mod hook;
+mod huge_pages;
 pub mod install;
 pub mod listing;
 mod lookup;

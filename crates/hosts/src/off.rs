@@ -32,7 +32,7 @@ fn of_host<'a>(survey: &Survey, routing: &'a Routing) -> HashSet<&'a str> {
     let mut rules = Rules::new(&survey.off, routing);
     let roots: Vec<Root> = survey.user.iter().chain(&survey.project).map(Root::from).collect();
     let candidates = routing.skills().filter(|skill| roots.iter().any(|root| root.holds(skill.card.path)));
-    let bundled = routing.view.bundled.iter().flat_map(|index| (0..index.len()).map(|at| index.id(at)));
+    let bundled = routing.view.bundled.index().into_iter().flat_map(|index| (0..index.len()).map(|at| index.id(at)));
     let bundled = bundled.filter_map(|id| routing.get(id)).filter(|skill| skill.kind == Kind::Bundled);
     candidates.chain(bundled).filter(|skill| rules.turn_off(skill, &routing.router)).map(|skill| skill.id).collect()
 }

@@ -14,6 +14,7 @@ use super::off::turned_off;
 use super::places::Survey;
 use super::stack;
 use crate::project::repository_root;
+use crate::store::bundled::Bundled;
 use crate::store::{Clash, Config, Inputs, Origin, Problem, Recipe, Root, Routing, SkillRoot, View};
 
 /// A catalog, and what went wrong on the way to it without stopping it.
@@ -91,7 +92,7 @@ impl Resolver {
             stack: self.project.as_deref().map(stack_of).unwrap_or_default(),
             project_folder: self.project.as_deref().and_then(own_folder),
             roots,
-            bundled,
+            bundled: Bundled::loaded(bundled),
             notice: self.config.notice.map(str::to_owned),
             inputs: self.inputs,
             ..View::default()

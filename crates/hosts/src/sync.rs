@@ -14,7 +14,8 @@ use super::Host;
 use super::lookup::subfolders;
 use super::places::{Places, path_key};
 use super::resolver::{Resolver, Synced};
-use crate::store::{self, Problem, Recipe, Routing, View, bundled};
+use crate::store::bundled::{self, Bundled};
+use crate::store::{self, Problem, Recipe, Routing, View};
 
 const BUNDLED: &str = "bundled";
 const PROJECTS: &str = "projects";
@@ -47,7 +48,7 @@ pub fn open(host: &dyn Host, places: Option<&Places>, dir: &Path) -> Option<Rout
         outdated => return catch_up(outdated.as_ref(), user_index, host, places, dir),
     };
     let open_if = |is_used: bool, dir: &Path| is_used.then(|| Index::open_unverified(dir).ok()).flatten();
-    view.bundled = open_if(host.bundled_skills().is_some(), &cache.join(BUNDLED));
+    view.bundled = Bundled::stored_in(host.bundled_skills().map(|_| cache.join(BUNDLED)));
     let layers = [open_if(view.has_project_index, &view_dir), Some(user_index), open_if(view.has_own_index, dir)];
     Some(Routing { router: Router::layered(layers.into_iter().flatten().collect()), view })
 }

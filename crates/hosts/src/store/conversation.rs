@@ -107,12 +107,7 @@ impl Conversation {
     }
 
     pub fn has_any(&self, marks: &[Mark], value: &str) -> bool {
-        let lines = self.lines.as_bytes();
-        let has_mark = |at: usize| match lines[..at] {
-            [letter] | [.., b'\n', letter] => marks.iter().any(|&mark| mark as u8 == letter),
-            _ => false,
-        };
-        memchr::memmem::find_iter(lines, &[value, "\n"].concat()).any(has_mark)
+        self.lines.contains(value) && marks.iter().any(|&mark| self.values(mark).any(|other| other == value))
     }
 
     /// Oldest first.

@@ -1,12 +1,14 @@
 //! Replacing, locking, naming and expiring files.
 
 use std::fs::{self, File, Metadata};
+use std::hash::Hasher;
 use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use asf_core::atomic::Draft;
 pub use asf_core::atomic::Durability;
+use fnv::FnvHasher;
 
 /// Replaces the text file that `path` leads to, keeping links to it, its owner and its permissions.
 pub fn replace(path: &Path, bytes: &[u8], durability: Durability) -> io::Result<()> {
@@ -105,6 +107,7 @@ pub fn remove_older(folder: &Path, prefix: &str, age: Duration) {
 
 /// FNV-1a in hexadecimal. It names stored files, so it must be the same in every release.
 pub fn stable_hash(bytes: impl AsRef<[u8]>) -> String {
-    let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", bytes.as_ref().iter().fold(0xcbf2_9ce4_8422_2325, mix))
+    let mut hasher = FnvHasher::default();
+    hasher.write(bytes.as_ref());
+    format!("{:016x}", hasher.finish())
 }

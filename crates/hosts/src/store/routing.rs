@@ -65,7 +65,7 @@ impl Routing {
     /// The entry with exactly this id, even if it is turned off or bundled.
     pub fn get(&self, id: &str) -> Option<Listed<'_>> {
         self.router.layers().find_map(|layer| Some(self.listed(layer, layer.position(id)?))).or_else(|| {
-            let bundled = self.view.bundled.as_ref()?;
+            let bundled = self.view.bundled.index()?;
             let listed = self.listed(bundled, bundled.position(id)?);
             Some(Listed { kind: Kind::Bundled, origin: &Origin::Host, is_manual_only: false, ..listed })
         })
@@ -116,7 +116,7 @@ impl Routing {
         let answer = self.answer_of(&self.router, query);
         let matches = answer.bundle.iter().filter(|entry| entry.reason == Reason::Match);
         let is_weak = matches.map(|entry| entry.confidence).reduce(f32::max).is_some_and(|best| best < STRONG_MATCH);
-        if is_weak && !query.is_search() && self.view.bundled.is_some() {
+        if is_weak && !query.is_search() && self.view.bundled.index().is_some() {
             let contested = self.answer_of(&self.with_bundled(), query);
             if contested.ranking.first().is_some_and(|best| self.kind(&best.id) == Kind::Bundled) {
                 return contested;
@@ -143,7 +143,7 @@ impl Routing {
 
     /// The router with the bundled skills as its last layer, so that a skill with the same id replaces one.
     pub(crate) fn with_bundled(&self) -> Router {
-        Router::layered(self.router.layers().chain(&self.view.bundled).cloned().collect())
+        Router::layered(self.router.layers().chain(self.view.bundled.index()).cloned().collect())
     }
 
     fn listed<'a>(&'a self, layer: &'a Index, at: usize) -> Listed<'a> {

@@ -1,15 +1,17 @@
 //! All that a prompt needs besides the indexes, worked out when its conversation starts.
 
 use std::fs;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf, is_separator};
 use std::time::Duration;
 
 use asf_core::catalog::Layout;
 use asf_core::error::{Error, Result};
 use asf_core::index::Index;
+use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
+use super::bundled::Bundled;
 use super::config::Settings;
 use super::files::{Durability, replace};
 use super::root::{Kind, Origin, SkillRoot};
@@ -46,7 +48,7 @@ pub struct View {
     pub inputs: Inputs,
     /// The host's bundled skills. They are kept out of the router, so that nothing lists or counts them.
     #[serde(skip)]
-    pub bundled: Option<Index>,
+    pub bundled: Bundled,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
@@ -150,12 +152,12 @@ pub(super) fn is_skill_file(path: &str) -> bool {
 }
 
 fn stamp(files: &[String]) -> u32 {
-    let mut hasher = crc32fast::Hasher::new_with_initial(asf_core::catalog::INDEXER_STAMP);
+    let mut hasher = FnvHasher::with_key(asf_core::catalog::INDEXER_STAMP.into());
     for metadata in files.iter().map(|file| fs::metadata(file).ok()) {
         metadata.as_ref().map(|metadata| (metadata.len(), metadata.modified().ok())).hash(&mut hasher);
         // A store of dotfiles may give every version of a file the same modification time.
         #[cfg(unix)]
         metadata.as_ref().map(std::os::unix::fs::MetadataExt::ino).hash(&mut hasher);
     }
-    hasher.finalize()
+    hasher.finish() as u32
 }

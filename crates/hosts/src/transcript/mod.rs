@@ -117,7 +117,7 @@ impl Format {
                 _ => {}
             }
             if !line.trim_ascii().is_empty() && cues.is_none_or(|cues| has_any(&line, cues)) {
-                match self.row(&line) {
+                match self.row(&String::from_utf8_lossy(&line)) {
                     Some(row) => found.rows.extend((!row.entries.is_empty()).then_some(row)),
                     None => found.unreadable += 1,
                 }
@@ -136,15 +136,20 @@ impl Format {
             let mut bytes = vec![0; (length - start) as usize];
             file.seek(SeekFrom::Start(start))?;
             file.read_exact(&mut bytes)?;
-            let mut end = bytes.len();
-            for line_start in memchr::memrchr_iter(b'\n', &bytes).map(|at| at + 1).chain((start == 0).then_some(0)) {
-                let line = &bytes[line_start..std::mem::replace(&mut end, line_start)];
-                let row = has_any(line, self.reply_cues).then(|| self.row(line)).flatten();
+            // `memchr` would first ask the processor for its features, which is slow in a virtual machine.
+            let (mut lines, mut line_start) = (bytes.rsplit(|&byte| byte == b'\n'), length + 1);
+            if start > 0 {
+                lines.next_back();
+            }
+            for line in lines {
+                line_start -= line.len() as u64 + 1;
+                let text = String::from_utf8_lossy(line);
+                let row = self.reply_cues.iter().any(|cue| text.contains(cue)).then(|| self.row(&text)).flatten();
                 for entry in row.into_iter().flat_map(|row| row.entries) {
                     match entry {
                         Entry::Rewound => return Ok(Tail { length, ..Tail::default() }),
                         Entry::Reply(last_reply) => {
-                            let unanswered_from = *unanswered_from.get_or_insert(start + line_start as u64 + 1);
+                            let unanswered_from = *unanswered_from.get_or_insert(line_start + 1);
                             if !last_reply.is_empty() {
                                 return Ok(Tail { length, last_reply, unanswered_from });
                             }
@@ -160,8 +165,7 @@ impl Format {
         Ok(Tail { length, unanswered_from: unanswered_from.unwrap_or(length + 1), ..Tail::default() })
     }
 
-    fn row(&self, line: &[u8]) -> Option<Row> {
-        let text = String::from_utf8_lossy(line);
+    fn row(&self, text: &str) -> Option<Row> {
         let row: Value = serde_json::from_str(&replace_lone_surrogates(text.trim_start_matches('\u{FEFF}'))).ok()?;
         Some(Row { id: row[self.id_key].as_str().map(str::to_owned), entries: (self.parse)(&row) })
     }
