@@ -17,6 +17,7 @@ const DEADLINE_SECONDS: u32 = 2;
 pub fn main(args: &[OsString]) -> ExitCode {
     let host = args.first().filter(|_| args.len() == 1).and_then(|name| by_name(name.to_str()?));
     host.map(run).unwrap_or_else(|| {
+        deadline::start(DEADLINE_SECONDS);
         explain(&format!("the one argument has to name a host, and the arguments are {args:?}"));
         ExitCode::SUCCESS
     })

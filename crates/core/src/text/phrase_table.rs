@@ -30,6 +30,7 @@ pub fn entries(start: Key, phrase: &str, value: u32) -> Vec<(Key, u32)> {
     let (mut key, mut rest, mut entries) = (start, phrase, Vec::new());
     while let Some((word, after)) = split_word(rest) {
         if let Some(stem) = word.strip_suffix(ANY_ENDING) {
+            assert!(!entries.is_empty() || stem.len() >= MARKED_BYTES, "`{phrase}` starts with too short a stem");
             let marked = if entries.is_empty() { &stem.as_bytes()[..MARKED_BYTES] } else { &[] };
             entries.push((key.then(marked).beside(ENDING_MARK), OPENING));
         }
