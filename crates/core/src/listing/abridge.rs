@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::text::{sentences, shorten};
+use crate::text::{char_offset, sentences, shorten};
 
 /// The share of the room that the part on when to use the skill may always take, in percent.
 const OCCASION_PERCENT: usize = 55;
@@ -40,7 +40,7 @@ fn states_occasion(sentence: &str) -> bool {
 }
 
 fn cut_at_clause(text: &str, limit: usize) -> Cow<'_, str> {
-    let Some((room, _)) = text.char_indices().nth(limit) else { return text.into() };
+    let Some(room) = char_offset(text, limit) else { return text.into() };
     let is_in_brackets = |at: usize| text[..at].rfind('(') > text[..at].rfind(')');
     let bytes = &text.as_bytes()[..room];
     let places = ((room * CLAUSE_PERCENT).div_ceil(100)..room).rev().filter(|&at| !bytes[at].is_ascii_alphanumeric());

@@ -4,7 +4,6 @@ use super::library::Library;
 use super::recall::{Candidate, Recalled};
 use super::shortlist::TINY;
 use super::terms::{Kind, Term, Terms};
-use crate::index::Hit;
 use crate::tuning::tuning;
 
 /// Recall, scaled by how much of the task a candidate covers, with term-weighted Jaccard on the summary
@@ -12,15 +11,16 @@ use crate::tuning::tuning;
 pub fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<Candidate> {
     let tuning = tuning();
     let task_mass = terms.terms.iter().map(own_mass).sum::<f32>().max(TINY);
-    let [anywhere, in_summary, in_name] = matched_masses(recalled, terms);
+    let matched = matched_masses(recalled, terms);
     let earned = earned(recalled, terms);
     let measure = |&Candidate { skill, row, .. }: &Candidate| {
         let [name_mass, summary_mass] = library.facts(skill).masses();
-        let coverage = (anywhere[row] / task_mass).clamp(0.05, 1.0);
+        let [anywhere, in_summary, in_name] = matched[row];
+        let coverage = (anywhere / task_mass).clamp(0.05, 1.0);
         [
             earned[row] * (1.0 - tuning.coverage_share * (1.0 - coverage.sqrt().sqrt())),
-            in_summary[row] / (task_mass + (summary_mass - in_summary[row]).max(0.0)),
-            (in_name[row] / name_mass.max(TINY)).min(1.0),
+            in_summary / (task_mass + (summary_mass - in_summary).max(0.0)),
+            (in_name / name_mass.max(TINY)).min(1.0),
         ]
     };
     let measures: Vec<[f32; 3]> = recalled.candidates.iter().map(measure).collect();
@@ -35,16 +35,20 @@ pub fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<C
 }
 
 /// For each candidate, the mass of the terms that it holds anywhere, in its summary and in its name.
-fn matched_masses(recalled: &Recalled, terms: &Terms<'_>) -> [Vec<f32>; 3] {
-    let [mut anywhere, mut in_summary, mut in_name] = [(); 3].map(|()| vec![0.0; recalled.candidates.len()]);
+fn matched_masses(recalled: &Recalled, terms: &Terms<'_>) -> Vec<[f32; 3]> {
+    let mut masses = vec![[0.0; 3]; recalled.candidates.len()];
     for (at, term) in terms.terms.iter().enumerate().filter(|(_, term)| term.mass > 0.0) {
-        let (all, own, column) = (term.mass, own_mass(term), recalled.column(at));
-        let only_if = |holds: bool, mass: f32| if holds { mass } else { 0.0 };
-        add(&mut anywhere, column, |hit| if hit.in_summary() { all } else { only_if(hit.steps() > 0, own) });
-        add(&mut in_summary, column, |hit| only_if(hit.in_summary(), own));
-        add(&mut in_name, column, |hit| only_if(hit.in_name(), all));
+        let (all, own) = (term.mass, own_mass(term));
+        // A table spares the processor branches that it cannot guess.
+        let [nowhere, in_body, in_description, in_name] = [[0.0; 3], [own, 0.0, 0.0], [all, own, 0.0], [all, own, all]];
+        let by_place = [nowhere, in_body, in_description, in_name];
+        for (sums, hit) in masses.iter_mut().zip(recalled.column(at)) {
+            let more =
+                by_place[usize::from(hit.steps() > 0) + usize::from(hit.in_summary()) + usize::from(hit.in_name())];
+            *sums = [sums[0] + more[0], sums[1] + more[1], sums[2] + more[2]];
+        }
     }
-    [anywhere, in_summary, in_name]
+    masses
 }
 
 /// A synonym or a situation's word counts only in a summary, and not towards Jaccard.
@@ -58,6 +62,11 @@ fn earned(recalled: &Recalled, terms: &Terms<'_>) -> Vec<f32> {
     let mut by_word: Vec<(usize, usize)> = terms.terms.iter().zip(0..).map(|(term, at)| (term.word(at), at)).collect();
     by_word.sort();
     for alternatives in by_word.chunk_by(|a, b| a.0 == b.0) {
+        if let [(_, at)] = *alternatives {
+            let weight = terms.terms[at].weight;
+            totals.iter_mut().zip(recalled.column(at)).for_each(|(total, hit)| *total += weight * hit.impact());
+            continue;
+        }
         for &(_, at) in alternatives {
             let weight = terms.terms[at].weight;
             best.iter_mut().zip(recalled.column(at)).for_each(|(best, hit)| *best = best.max(weight * hit.impact()));
@@ -65,8 +74,4 @@ fn earned(recalled: &Recalled, terms: &Terms<'_>) -> Vec<f32> {
         totals.iter_mut().zip(&mut best).for_each(|(total, best)| *total += std::mem::take(best));
     }
     totals
-}
-
-fn add(sums: &mut [f32], column: &[Hit], value_of: impl Fn(Hit) -> f32) {
-    sums.iter_mut().zip(column).for_each(|(sum, &hit)| *sum += value_of(hit));
 }

@@ -16,6 +16,7 @@ mod words;
 
 pub use language::Language;
 pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
+pub(crate) use plain::char_offset;
 pub use plain::{estimate_tokens, inert, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};

@@ -55,7 +55,7 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit || text.chars().nth(limit).is_none() {
         return text.into();
     }
-    let Some((room, _)) = limit.checked_sub(1).and_then(|kept| text.char_indices().nth(kept)) else {
+    let Some(room) = limit.checked_sub(1).and_then(|kept| char_offset(text, kept)) else {
         return "".into();
     };
     let end = match text[..text.ceil_char_boundary(room + 1)].rfind(' ') {
@@ -63,6 +63,13 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
         _ => text.grapheme_indices(true).map(|(at, _)| at).take_while(|&at| at <= room).last().unwrap_or(0),
     };
     format!("{}…", text[..end].trim_end_matches([' ', ',', ';', ':'])).into()
+}
+
+/// Where the character at this position starts. `Chars` skips ahead in blocks, which `CharIndices` does not.
+pub(crate) fn char_offset(text: &str, position: usize) -> Option<usize> {
+    let mut chars = text.chars();
+    let found = chars.nth(position)?;
+    Some(text.len() - chars.as_str().len() - found.len_utf8())
 }
 
 /// An estimate for any model: four ASCII characters to a token, and a token for every other character.

@@ -8,9 +8,13 @@ const REACH: usize = 240;
 /// The sentences of `text`, which together are all of it.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
-    let ends = (1..=text.len())
-        .filter(|&at| at == text.len() || !text.as_bytes()[at - 1].is_ascii_graphic() && is_boundary(text, at));
-    ends.map(move |end| &text[std::mem::replace(&mut start, end)..end])
+    std::iter::from_fn(move || {
+        let mut end = start + 1;
+        while end < text.len() && (text.as_bytes()[end - 1].is_ascii_graphic() || !is_boundary(text, end)) {
+            end += 1;
+        }
+        text.get(std::mem::replace(&mut start, end)..end)
+    })
 }
 
 /// The range of the sentence, list item or table row that holds `span`.
