@@ -18,7 +18,7 @@ mod text {
 
 use text::phrase_table;
 use text::terms::term_of;
-use text::word_table::{Key, encode};
+use text::word_table::{Key, WordTable, encode};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -40,7 +40,7 @@ fn main() -> Result<()> {
     for (name, words) in
         [("word-counts", word_counts()?), ("everyday-words", everyday_words()?), ("function-words", function_words())]
     {
-        fs::write(out.join(name), encode(words.iter().map(|(word, &value)| (Key::of(word), value))))?;
+        fs::write(out.join(name), table(words.iter().map(|(word, &value)| (Key::of(word), value)).collect()))?;
     }
 
     let mut hasher = DefaultHasher::new();
@@ -119,7 +119,16 @@ fn write_situations(out: &Path) -> Result<()> {
     }
     fs::write(out.join("meanings.txt"), meanings)?;
     fs::write(out.join("cue-uses.rs"), format!("&[{}]", uses.join(",")))?;
-    Ok(fs::write(out.join("cues"), encode(entries))?)
+    Ok(fs::write(out.join("cues"), table(entries))?)
+}
+
+/// A word table, checked to give every entry back. Of two words with one fingerprint, it would lose one.
+fn table(entries: Vec<(Key, u32)>) -> Vec<u8> {
+    let bytes = encode(entries.clone());
+    for (key, value) in entries.into_iter().filter(|&(_, value)| value != phrase_table::OPENING) {
+        assert_eq!(WordTable::new(&bytes).get(key), Some(value), "{key:?} has the hash of another word");
+    }
+    bytes
 }
 
 /// A line for each meaning, and then an empty one. A line has `!` for a primary meaning or else `?`, its text, a tab

@@ -1,6 +1,6 @@
 //! `asf-hook HOST` is `asf hook HOST` in a small executable that starts faster.
 
-// Rust's own start reads /proc/self/maps to report stack overflows, which takes half as long as routing does.
+// Rust's own start reads /proc/self/maps to report stack overflows, which takes a twentieth of the hook's time.
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
 use std::process::ExitCode;

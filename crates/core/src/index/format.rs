@@ -191,6 +191,11 @@ impl Hit {
         u32::from(self.0 >> 2)
     }
 
+    /// The term's best place: 0 nowhere, 1 outside the summary, 2 in the description, 3 in the name.
+    pub fn place(self) -> usize {
+        usize::from(self.0 != 0) + usize::from((self.0 & 3).min(2))
+    }
+
     pub fn in_name(self) -> bool {
         self.0 & 2 != 0
     }

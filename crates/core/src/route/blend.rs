@@ -40,11 +40,9 @@ fn matched_masses(recalled: &Recalled, terms: &Terms<'_>) -> Vec<[f32; 3]> {
     for (at, term) in terms.terms.iter().enumerate().filter(|(_, term)| term.mass > 0.0) {
         let (all, own) = (term.mass, own_mass(term));
         // A table spares the processor branches that it cannot guess.
-        let [nowhere, in_body, in_description, in_name] = [[0.0; 3], [own, 0.0, 0.0], [all, own, 0.0], [all, own, all]];
-        let by_place = [nowhere, in_body, in_description, in_name];
+        let by_place = [[0.0; 3], [own, 0.0, 0.0], [all, own, 0.0], [all, own, all]];
         for (sums, hit) in masses.iter_mut().zip(recalled.column(at)) {
-            let more =
-                by_place[usize::from(hit.steps() > 0) + usize::from(hit.in_summary()) + usize::from(hit.in_name())];
+            let more = by_place[hit.place()];
             *sums = [sums[0] + more[0], sums[1] + more[1], sums[2] + more[2]];
         }
     }

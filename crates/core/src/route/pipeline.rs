@@ -58,7 +58,7 @@ impl Pipeline<'_> {
     /// Best first.
     pub fn candidates(&self) -> Vec<Candidate> {
         let mut candidates = self.recalled.candidates.clone();
-        candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
+        candidates.sort_unstable_by(Candidate::best_first);
         candidates
     }
 

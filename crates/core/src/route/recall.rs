@@ -1,5 +1,7 @@
 //! Stage 1: BM25F over the whole catalog, a term at a time.
 
+use std::cmp::Ordering;
+
 use super::library::{Library, SkillNumber};
 use super::terms::{List, Terms};
 use crate::index::{Hit, Posting};
@@ -14,6 +16,13 @@ pub struct Candidate {
     pub score: f32,
     /// Its row in [`Recalled`], and later in the [`Shortlist`](super::shortlist::Shortlist).
     pub row: usize,
+}
+
+impl Candidate {
+    /// Of equal scores, the earlier skill comes first.
+    pub fn best_first(&self, other: &Self) -> Ordering {
+        other.score.total_cmp(&self.score).then(self.skill.cmp(&other.skill))
+    }
 }
 
 pub struct Recalled {

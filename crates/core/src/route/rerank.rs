@@ -38,7 +38,7 @@ fn rescore(candidates: &mut [Candidate], shortlist: &Shortlist, terms: &Terms<'_
         let score = if evidence.follows_loaded { candidate.score.max(least) } else { candidate.score };
         candidate.score = score * signals::boost(evidence);
     }
-    candidates.sort_unstable_by(|a, b| b.score.total_cmp(&a.score).then(a.skill.cmp(&b.skill)));
+    candidates.sort_unstable_by(Candidate::best_first);
     let by_clause = clause_boosts(candidates, shortlist, terms);
     boost_linked(candidates, library);
     // The best match for the task as a whole leads. The other places go to its parts.
@@ -81,10 +81,7 @@ fn keep_promising(
 }
 
 fn best_of(candidates: &[Candidate]) -> Option<usize> {
-    let order = |&a: &usize, &b: &usize| {
-        candidates[a].score.total_cmp(&candidates[b].score).then(candidates[b].skill.cmp(&candidates[a].skill))
-    };
-    (0..candidates.len()).max_by(order)
+    (0..candidates.len()).min_by(|&a, &b| candidates[a].best_first(&candidates[b]))
 }
 
 /// Skills that link to each other boost each other. The candidates are best first.

@@ -140,8 +140,8 @@ impl<'a> Terms<'a> {
             all.push_synonyms(words, &words[at], positions[at]);
         }
         for &[(first, place), (second, _)] in wording.sequence.array_windows() {
-            if let (Some(first_at), Some(second_at)) = (positions[first], positions[second]) {
-                all.push_pair([&words[first], &words[second]], [first_at, second_at], place);
+            if let (Some(first), Some(second)) = (positions[first], positions[second]) {
+                all.push_pair(first, second, place);
             }
         }
         all.push_phrases(&wording.normal, usize::MAX);
@@ -226,16 +226,17 @@ impl<'a> Terms<'a> {
         }
     }
 
-    fn push_pair(&mut self, words: [&QueryTerm<'_>; 2], positions: [usize; 2], place: Place) {
-        let [first, second] = positions.map(|at| &self.terms[at]);
+    fn push_pair(&mut self, first_at: usize, second_at: usize, place: Place) {
+        let (first, second) = (&self.terms[first_at], &self.terms[second_at]);
         if first.summaries == 0 || second.summaries == 0 {
             return;
         }
         // The table counts no pairs, and none is commoner than its rarer word.
         let background = Counts { texts: first.background.texts.min(second.background.texts), ..first.background };
         let source = first.source.min(second.source);
-        let (lists, summaries) = self.find_lists(&[&words[0].text, " ", &words[1].text]);
-        let text = (summaries > 0).then(|| pair(&words[0].text, &words[1].text));
+        let (first, second) = (first.text.clone(), second.text.clone());
+        let (lists, summaries) = self.find_lists(&[&first, " ", &second]);
+        let text = (summaries > 0).then(|| pair(&first, &second));
         if let Some(text) = text.filter(|text| !self.has(text)) {
             self.push(text.into(), Kind::Pair, source, place, tuning().pair, &Found { lists, summaries, background });
         }

@@ -118,6 +118,7 @@ mod tests {
             found
         };
         assert_eq!(found("Don’t. Ship it, deploying 写周报吧"), "dont . ship deploy* 周报");
+        assert_eq!(found("write a small unit TEST"), "write ~ test ");
         assert_eq!(found("write a small unit TEST, deploy leaking memory"), "write ~ test deploy* leak* memory ");
         assert_eq!(found("we ship redeploy. write it. test. write a b c d test, write testers, deplo 周"), "");
     }

@@ -151,6 +151,7 @@ pub(super) fn is_skill_file(path: &str) -> bool {
     path.rsplit(is_separator).next().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"))
 }
 
+/// Every prompt runs this. `crc32fast` would first ask the processor for its features, which is slow in a virtual machine.
 fn stamp(files: &[String]) -> u32 {
     let mut hasher = FnvHasher::with_key(asf_core::catalog::INDEXER_STAMP.into());
     for metadata in files.iter().map(|file| fs::metadata(file).ok()) {

@@ -1,7 +1,5 @@
 //! The index's scores against the formula in docs/routing.md, computed the slow way from the text.
 
-use std::collections::BTreeSet;
-
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -114,6 +112,8 @@ proptest! {
         let mut expected: Vec<usize> = (0..scores.len()).filter(|&skill| scores[skill] > 0).collect();
         expected.sort_by(|&a, &b| scores[b].cmp(&scores[a]));
         expected.truncate(KEPT);
-        prop_assert_eq!(BTreeSet::from_iter(best(&scores)), BTreeSet::from_iter(expected));
+        let mut found = best(&scores);
+        found.sort_unstable_by_key(|&skill| (!scores[skill], skill));
+        prop_assert_eq!(found, expected);
     }
 }
