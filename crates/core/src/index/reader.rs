@@ -190,6 +190,12 @@ impl Index {
         }
     }
 
+    /// The same for its path.
+    pub(crate) fn prefetch_path(&self, skill: usize) {
+        let row = table::row(self.section(Section::Cards), skill * CARD_FIELDS + CardField::Path as usize);
+        prefetch_index(row.unwrap_or_default(), 0);
+    }
+
     pub(crate) fn all_facts(&self) -> &[Facts] {
         <[Facts]>::ref_from_bytes(self.section(Section::Facts)).unwrap_or_default()
     }

@@ -15,7 +15,7 @@ pub fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<C
     let earned = earned(recalled, terms);
     let measure = |&Candidate { skill, row, .. }: &Candidate| {
         let [name_mass, summary_mass] = library.facts(skill).masses();
-        let [anywhere, in_summary, in_name] = matched[row];
+        let [anywhere, in_summary, in_name, _] = matched[row];
         let coverage = (anywhere / task_mass).clamp(0.05, 1.0);
         [
             earned[row] * (1.0 - tuning.coverage_share * (1.0 - coverage.sqrt().sqrt())),
@@ -34,16 +34,17 @@ pub fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<C
     recalled.candidates.iter().zip(measures).map(rescore).collect()
 }
 
-/// For each candidate, the mass of the terms that it holds anywhere, in its summary and in its name.
-fn matched_masses(recalled: &Recalled, terms: &Terms<'_>) -> Vec<[f32; 3]> {
-    let mut masses = vec![[0.0; 3]; recalled.candidates.len()];
+/// For each candidate, the mass of the terms that it holds anywhere, in its summary and in its name. A spare fourth
+/// number lets one instruction add them all.
+fn matched_masses(recalled: &Recalled, terms: &Terms<'_>) -> Vec<[f32; 4]> {
+    let mut masses = vec![[0.0; 4]; recalled.candidates.len()];
     for (at, term) in terms.terms.iter().enumerate().filter(|(_, term)| term.mass > 0.0) {
         let (all, own) = (term.mass, own_mass(term));
         // A table spares the processor branches that it cannot guess.
-        let by_place = [[0.0; 3], [own, 0.0, 0.0], [all, own, 0.0], [all, own, all]];
+        let by_place = [[0.0; 4], [own, 0.0, 0.0, 0.0], [all, own, 0.0, 0.0], [all, own, all, 0.0]];
         for (sums, hit) in masses.iter_mut().zip(recalled.column(at)) {
             let more = by_place[hit.place()];
-            *sums = [sums[0] + more[0], sums[1] + more[1], sums[2] + more[2]];
+            *sums = [sums[0] + more[0], sums[1] + more[1], sums[2] + more[2], sums[3] + more[3]];
         }
     }
     masses

@@ -177,6 +177,14 @@ impl<'a> Examiner<'a> {
         if usage.is_empty() { None } else { usage.get(self.library.id(skill)).copied() }
     }
 
+    /// Starts to fetch from memory what the later stages read of a skill.
+    pub fn prefetch(&self, skill: SkillNumber) {
+        self.library.prefetch_rows(skill);
+        if self.context.project_folder.is_some() {
+            self.library.prefetch_path(skill);
+        }
+    }
+
     pub fn examine(&self, skill: SkillNumber, hits: &[Hit]) -> Evidence {
         let (subject, facts) = (self.library.subject(skill), self.library.facts(skill));
         let mut evidence = Evidence {

@@ -82,6 +82,11 @@ impl Library {
         layer.prefetch_rows(at);
     }
 
+    pub fn prefetch_path(&self, skill: SkillNumber) {
+        let (layer, at) = self.locate(skill);
+        layer.prefetch_path(at);
+    }
+
     pub fn subject(&self, skill: SkillNumber) -> Subject {
         let (layer, at) = self.locate(skill);
         layer.subject(at)

@@ -8,6 +8,7 @@ use crate::index::{Hit, Posting};
 use crate::tuning::tuning;
 
 const KEPT: usize = 100;
+const COLUMNS: usize = 256;
 
 /// A skill in the running.
 #[derive(Debug, Clone, Copy)]
@@ -109,7 +110,7 @@ fn copy_hits(list: List<'_>, rows: &[u32], column: &mut [Hit]) {
 
 /// Shares the budget among the lists by weight. What a short list leaves goes to the others.
 fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
-    let mut lists: Vec<_> = terms.lists().collect();
+    let mut lists = terms.lists();
     let mut budget = tuning().max_postings;
     if lists.iter().map(|(_, list)| list.postings.len()).sum::<usize>() <= budget {
         return lists;
@@ -129,18 +130,21 @@ fn within_budget<'a>(terms: &Terms<'a>) -> Vec<(usize, List<'a>)> {
 
 /// The skills with the highest positive scores, in no order; of equal ones, the first.
 fn best(scores: &[u32]) -> Vec<SkillNumber> {
-    let width = (scores.len() / (4 * KEPT)).clamp(8, 256).next_power_of_two();
-    // No fewer than `KEPT` skills reach the `KEPT`th best of the chunks' maxima, and few more do.
-    let maxima: Vec<u32> = scores.chunks(width).map(|chunk| chunk.iter().copied().fold(0, u32::max)).collect();
-    let mut least = 1;
-    if maxima.len() > KEPT {
-        least = least.max(*maxima.clone().select_nth_unstable(maxima.len() - KEPT).1);
+    // With the scores laid out in rows, no fewer than `KEPT` reach the `KEPT`th best of the columns' maxima, and few
+    // more do.
+    let mut maxima = [0_i32; COLUMNS];
+    for row in scores.chunks(COLUMNS) {
+        // Every processor can compare several signed numbers at once.
+        maxima.iter_mut().zip(row).for_each(|(most, score)| *most = score.cast_signed().max(*most));
     }
-    let (mut chunks, mut keys) = (Vec::new(), Vec::with_capacity(2 * KEPT + width));
-    push_reaching(least, &maxima, &mut chunks, |chunk, _| (chunk * width) as u64);
-    for start in chunks.into_iter().map(|start| start as usize) {
-        let chunk = &scores[start..scores.len().min(start + width)];
-        push_reaching(least, chunk, &mut keys, |at, score| u64::from(!score) << 32 | (start + at) as u64);
+    let least = maxima.clone().select_nth_unstable(COLUMNS - KEPT).1.max(&mut 1).cast_unsigned();
+    let (mut columns, mut keys) = (Vec::new(), Vec::with_capacity(4 * KEPT));
+    push_chosen(&mut columns, COLUMNS, |column| (column as u64, maxima[column].cast_unsigned() >= least));
+    for (start, row) in (0..).step_by(COLUMNS).zip(scores.chunks(COLUMNS)) {
+        push_chosen(&mut keys, columns.len(), |at| {
+            let score = row.get(columns[at] as usize).copied().unwrap_or(0);
+            (u64::from(!score) << 32 | (start + columns[at]), score >= least)
+        });
     }
     if keys.len() > KEPT {
         keys.select_nth_unstable(KEPT);
@@ -149,16 +153,17 @@ fn best(scores: &[u32]) -> Vec<SkillNumber> {
     keys.iter().map(|&key| key as u32 as usize).collect()
 }
 
-/// Pushes the key of each score that reaches `least`, with no branch for the processor to guess.
+/// Pushes those of `count` items that come with `true`, with no branch for the processor to guess.
 #[inline(always)]
-fn push_reaching(least: u32, scores: &[u32], keys: &mut Vec<u64>, key: impl Fn(usize, u32) -> u64) {
-    let mut length = keys.len();
-    keys.resize(length + scores.len(), 0);
-    for (at, &score) in scores.iter().enumerate() {
-        keys[length] = key(at, score);
-        length += usize::from(score >= least);
+fn push_chosen(chosen: &mut Vec<u64>, count: usize, item: impl Fn(usize) -> (u64, bool)) {
+    let mut length = chosen.len();
+    chosen.resize(length + count, 0);
+    for at in 0..count {
+        let (item, is_chosen) = item(at);
+        chosen[length] = item;
+        length += usize::from(is_chosen);
     }
-    keys.truncate(length);
+    chosen.truncate(length);
 }
 
 #[cfg(test)]

@@ -25,7 +25,7 @@ pub fn rerank(
 ) -> (Vec<Candidate>, Shortlist) {
     let mut candidates = blend(recalled, terms, library);
     keep_promising(&mut candidates, recalled, terms, examiner, required);
-    candidates.iter().for_each(|candidate| library.prefetch_rows(candidate.skill));
+    candidates.iter().for_each(|candidate| examiner.prefetch(candidate.skill));
     let shortlist = Shortlist::new(&mut candidates, recalled, terms, examiner);
     rescore(&mut candidates, &shortlist, terms, library);
     (candidates, shortlist)

@@ -152,10 +152,12 @@ impl<'a> Terms<'a> {
     }
 
     /// Every list, with the position of its term.
-    pub fn lists(&self) -> impl Iterator<Item = (usize, List<'a>)> {
-        let lists_of =
-            |(at, term): (usize, &Term<'_>)| self.lists[term.lists.clone()].iter().map(move |&list| (at, list));
-        self.terms.iter().enumerate().flat_map(lists_of)
+    pub fn lists(&self) -> Vec<(usize, List<'a>)> {
+        let mut lists = Vec::with_capacity(self.lists.len());
+        for (at, term) in self.terms.iter().enumerate() {
+            lists.extend(self.lists[term.lists.clone()].iter().map(|&list| (at, list)));
+        }
+        lists
     }
 
     /// The lists of the summaries that have the term's word as written; none where that makes no difference.
