@@ -11,8 +11,17 @@ use std::{env, fs, io};
 
 const ARCHIVES: &str =
     "GROUP(-l:libc.a -l:libm.a -l:libgcc.a -l:libgcc_eh.a -l:libpthread.a -l:libdl.a -l:librt.a -l:libutil.a)\n";
-/// The hook exits on a panic, so it never reads the tables for unwinding, which would be an eighth of it.
-const NO_UNWIND_TABLES: &str = "SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;\n";
+const LAYOUT: &str = "
+/* The hook exits on a panic, so it never reads the tables for unwinding, which would be an eighth of it. */
+SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .text;
+/* The end of the code does not fill a huge page, and is slow to map. It gets the parsers, which no prompt runs. */
+SECTIONS {
+  .parsers : {
+    *libserde_saphyr-*:(.text*) *_parser-*.rlib:(.text*) *libpulldown_cmark-*:(.text* .rodata*)
+    *libencoding_rs-*:(.text* .rodata*)
+  }
+} INSERT AFTER .iplt;
+";
 const LIBRARIES: [&str; 7] = ["c", "m", "gcc_s", "pthread", "dl", "rt", "util"];
 
 fn main() -> io::Result<()> {
@@ -33,13 +42,13 @@ fn main() -> io::Result<()> {
     for library in LIBRARIES {
         fs::write(scripts.join(format!("lib{library}.so")), ARCHIVES)?;
     }
-    let discard = scripts.join("discard.ld");
-    fs::write(&discard, NO_UNWIND_TABLES)?;
+    let layout = scripts.join("layout.ld");
+    fs::write(&layout, LAYOUT)?;
     // Relocating a position-independent executable touches pages that a prompt has no other use for.
     let linking = ["-static".to_owned(), "-no-pie".to_owned(), format!("-L{}", scripts.display())];
-    // Not every linker can fold identical functions, drop those tables, and keep constants in one segment with the
+    // Not every linker can fold identical functions, follow that layout, and keep constants in one segment with the
     // code. Only a segment that spans a huge page can be mapped with one.
-    let shrinking = ["-Wl,--icf=all,--no-eh-frame-hdr,--no-rosegment".to_owned(), format!("-T{}", discard.display())];
+    let shrinking = ["-Wl,--icf=all,--no-eh-frame-hdr,--no-rosegment".to_owned(), format!("-T{}", layout.display())];
     let compact = [&linking[..], &shrinking].concat();
     for args in [&compact[..], &linking] {
         if works(args, &out)? {
