@@ -105,8 +105,8 @@ fn looks_pasted(line: &str) -> bool {
             || word.chars().any(|c| !c.is_ascii() && c.is_alphabetic())
     };
     let (tokens, plain) = (trimmed.split_whitespace().count(), trimmed.split_whitespace().filter(is_plain).count());
-    let function_words = words(trimmed).filter(|(_, word)| word.len() > 1 && is_stop_word(word)).count();
-    function_words * 6 < tokens && (plain * 2 <= tokens || is_indented(line) && plain < tokens)
+    let function_words = || words(trimmed).filter(|(_, word)| word.len() > 1 && is_stop_word(word)).count();
+    (plain * 2 <= tokens || is_indented(line) && plain < tokens) && function_words() * 6 < tokens
 }
 
 /// Whether a line that follows output is more of it, as a traceback's source lines and `exit status 2` are.

@@ -19,7 +19,7 @@ const MAX_RESPELLINGS: usize = 4;
 const MAX_SITUATIONS: usize = 4;
 /// A situation's words count only where a skill stresses them, so the rest of their lists goes unread.
 const SITUATION_POSTINGS: usize = 400;
-const PREFETCHED_POSTINGS: usize = 256;
+const PREFETCHED_POSTINGS: usize = 1024;
 const POSTINGS_PER_CACHE_LINE: usize = 16;
 
 #[derive(Debug, Clone)]
