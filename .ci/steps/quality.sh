@@ -1,7 +1,7 @@
 # Lints the scripts in eval/, and fails if routing or the listing falls below its targets.
 tools=$ASF_TOOLS/quality
 [ -x "$tools/bin/pip" ] || python3 -m venv "$tools"
-"$tools/bin/pip" install --quiet ruff==0.17.8 mypy==2.5.0 numpy==2.2.6
+"$tools/bin/pip" install --quiet --no-compile ruff==0.17.8 mypy==2.5.0 numpy==2.2.6
 (cd eval && "$tools/bin/ruff" check --no-cache . && "$tools/bin/mypy" --cache-dir "$tools/mypy" ./*.py)
 
 if [ -z "${ASF:-}" ]; then
