@@ -2,14 +2,12 @@
 """Scores the router at each sensitivity, then with each signal switched off in turn. Prints Markdown tables."""
 
 import argparse
-import re
 from unittest.mock import patch
 
 import cases
-import metrics
 from fit import routed
-from harness import ROOT, Harness, Row, table_head, table_row, weights
-from metrics import Pair, percent, summary
+from harness import Harness, Row, table_head, table_row, weights
+from metrics import AFTER_UNHEEDED, CONSTANTS, Pair, percent, summary
 
 PROMPT_COLUMNS = [f"{kind} {metric}" for kind in ("real", "casual") for metric in ("hinted", "silent", "fair")]
 SCORE_COLUMNS = [
@@ -38,11 +36,8 @@ READING: dict[str, tuple[Row, str]] = {
     "Habit": ({}, "usage"),
     "What a loaded skill leads to": (signals_about("loaded") | off("follower_share"), ""),
 }
-# The hook's rules for a conversation, and the value that switches each off.
-RULES: dict[str, tuple[str, object]] = {
-    "The one reminder": ("REMINDED", 2),
-    "The rising bar": ("NEEDED_AFTER_UNHEEDED", [0]),
-}
+# The hook's rules for a conversation, and the constants that switch each off.
+RULES: dict[str, Row] = {"The one reminder": {"reminded": 2}, "The rising bar": off(*AFTER_UNHEEDED)}
 # For score.py's sets.
 RANKING: dict[str, Row] = {
     "Bodies": off("body_weight"),
@@ -83,11 +78,10 @@ def show_reading(harness: Harness) -> None:
         return [*(row[column] for column in columns[:-1]), top]
 
     columns = [*PROMPT_COLUMNS, "crowded hinted", "crowded speaks", "in the best three"]
-    source = (ROOT / "crates/core/src/tuning.rs").read_text(encoding="utf-8")
     table_head("`sensitivity`", *columns)
-    for name, needed in re.findall(r"needed_when_(\w+): f32 = ([\d.]+);", source):
-        tuning = {"needed_when_normal": float(needed)}
-        with patch.object(metrics, "NEEDED_AFTER_UNHEEDED", [0] if name == "eager" else metrics.NEEDED_AFTER_UNHEEDED):
+    for name in ("quiet", "normal", "eager"):
+        tuning = {"needed_when_normal": CONSTANTS[f"needed_when_{name}"]}
+        with patch.dict(CONSTANTS, off(*AFTER_UNHEEDED) if name == "eager" else {}):
             table_row(f"`{name}`", *(f"{value:.1f}" for value in figures(answered(tuning))))
     pairs = answered({})
     whole = figures(pairs)
@@ -96,8 +90,8 @@ def show_reading(harness: Harness) -> None:
         table_row(name, *changes(figures(answered(tuning, withheld)), whole))
     prompts_alone = [(q, a | {"bundle": []} if q["kind"] == "action" else a) for q, a in pairs]
     table_row("Actions", *changes(figures(prompts_alone), whole))
-    for name, (constant, value) in RULES.items():
-        with patch.object(metrics, constant, value):
+    for name, tuning in RULES.items():
+        with patch.dict(CONSTANTS, tuning):
             table_row(name, *changes(figures(pairs), whole))
 
 

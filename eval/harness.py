@@ -16,6 +16,7 @@ Row = dict[str, Any]
 Engine = Callable[[list[Row], list[Row]], list[Row]]
 ROOT = Path(__file__).resolve().parent.parent
 SIGNALS = ROOT / "crates/core/src/route/signals.rs"
+TUNING = ROOT / "crates/core/src/tuning.rs"
 BUILD = ["cargo", "build", "--release", "--features=unstable", "--example=tuned", "--bin=asf"]
 CONTEXT = ("query", "stack", "last_reply", "loaded", "usage", "path", "command")
 
@@ -28,6 +29,12 @@ def table_head(*cells: str) -> None:
     print()
     table_row(*cells)
     print("|---" * len(cells) + "|")
+
+
+def constants() -> dict[str, float]:
+    """The constants of tuning.rs."""
+    rows = re.findall(r"(\w+): \w+ = (-?[\d.]+);", TUNING.read_text(encoding="utf-8"))
+    return {name: float(value) for name, value in rows}
 
 
 def weights(table: str) -> dict[str, float]:

@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from math import isnan
 from statistics import fmean
 
-from harness import Row
+from harness import Row, constants
 
 Pair = tuple[Row, Row]
 PROMPT_KINDS = ("real", "casual", "office", "unseen", "small")
-# As in crates/hosts/src/advisor.rs.
-ASKED_FOR = 0.95
-REMINDED = 0.85
-NEEDED_AFTER_UNHEEDED = [0, 0.65, 0.75, 0.85]
+CONSTANTS = constants()
+AFTER_UNHEEDED = ("after_one_unheeded", "after_two_unheeded", "after_more_unheeded")
 
 
 def percent(values: Iterable[float]) -> float:
@@ -42,12 +40,13 @@ def worth_telling(query: Row, answer: Row, told: list[str], last_fitted: set[str
         return new
     best, needed = entries[0], 0.0
     if query["kind"] != "action":
-        needed = NEEDED_AFTER_UNHEEDED[: 1 + sum(skill not in query["loaded"] for skill in told)][-1]
-        if query["last_reply"] and best["confidence"] >= REMINDED and told.count(best["id"]) == 1:
+        steps = [0.0, *(CONSTANTS[name] for name in AFTER_UNHEEDED)]
+        needed = steps[: 1 + sum(skill not in query["loaded"] for skill in told)][-1]
+        if query["last_reply"] and best["confidence"] >= CONSTANTS["reminded"] and told.count(best["id"]) == 1:
             new |= {best["id"]} - last_fitted - set(query["loaded"])
     if best["id"] in new and best["confidence"] >= needed:
         return new
-    return new & {entry["id"] for entry in entries if entry["confidence"] >= ASKED_FOR}
+    return new & {entry["id"] for entry in entries if entry["confidence"] >= CONSTANTS["asked_for"]}
 
 
 def of_conversations(pairs: list[Pair]) -> dict[str, float]:

@@ -13,7 +13,7 @@ mod inspect;
 pub mod listing;
 pub mod route;
 pub mod text;
-mod tuning;
+pub mod tuning;
 #[cfg(feature = "unstable")]
 pub mod unstable;
 

@@ -42,14 +42,17 @@ constants! {
     summary_k1: f32 = 1.6;
     rest_k1: f32 = 1.0;
     tool_k1: f32 = 1.4;
+    /// The bound on a tool's impacts, at which a word of a description scores about as it does for a skill.
+    tool_impact: f32 = 4.0;
     /// The share of a term's weight that comes from skills in general rather than from this catalog.
     background_share: f32 = 0.5;
 
     // Reading a task. A weight of one is that of a typed word.
 
-    /// Weights are raised to this power. It grows with the task's length, up to 2, so that rare words decide there.
+    /// Weights are raised to this power. It grows with the task's length, so that rare words decide there.
     weight_power: f32 = 0.8;
     weight_power_per_word: f32 = 0.012;
+    max_weight_power: f32 = 2.0;
     /// The most words that one task is searched by.
     max_words: usize = 48;
     /// The most postings that one task reads. Lists are sorted by impact, so the weakest go unread.
@@ -102,6 +105,8 @@ constants! {
     promise_for_other_stack: f32 = 0.5;
     /// The share of the score that is scaled by how much of the task a candidate matches.
     coverage_share: f32 = 1.0;
+    /// A candidate that matches less of the task than this is scaled no further.
+    least_coverage: f32 = 0.05;
     /// The share of term-weighted Jaccard in the score.
     jaccard_share: f32 = 0.16;
     /// The boost for a candidate whose whole name is in the task.
@@ -114,6 +119,34 @@ constants! {
     repeat_discount: f32 = 0.2;
     /// The least score of a skill that a loaded one leads to, as a share of the best.
     follower_share: f32 = 0.4;
+
+    // Evidence for the signals.
+
+    /// The impact from which a word in a body is a full match, and no passing mention.
+    full_body_impact: f32 = 2.0;
+    /// The strength up to which matched words count in full.
+    first_strength: f32 = 6.0;
+    /// The strength of matched words at which the fit to a situation counts half.
+    halving_strength: f32 = 4.0;
+    /// This many of a situation's related words are as good as a primary one.
+    related_meanings: f32 = 2.0;
+    /// What is added to a word's counts in summaries and in texts, so that a rare word is not taken for a task's.
+    prior_summaries: f32 = 0.5;
+    prior_texts: f32 = 2.0;
+    /// A word with this share of a name's mass is as good as the whole name.
+    whole_name: f32 = 0.8;
+    /// In a task with fewer terms, a lone word is likely to be what the task is about.
+    homonym_terms: f32 = 4.0;
+    /// An everyday word is in at least one skill in this many.
+    everyday_among_skills: u32 = 50;
+    /// And of those skills, fewer than one in this many have it in the summary.
+    everyday_among_holders: u32 = 8;
+    /// A bare word names a skill only if fewer than one skill in this many has the word.
+    rare_among_skills: u32 = 500;
+    /// More follow-up words than this make a prompt no more of a follow-up.
+    max_follow_ups: f32 = 2.0;
+    /// More uses than this make a skill no more of a habit, so that habit never outweighs a much better match.
+    habit_uses: f32 = 5.0;
 
     // Choosing.
 
@@ -153,6 +186,41 @@ constants! {
     action_confidence: f32 = 0.8;
     /// A program stands for a topic if at most this share of skills in general mention it.
     specific_program: f32 = 0.04;
+
+    // The order of the listing. A priority is added to a skill's everydayness, which is near 0 for a specialist and
+    // seldom above 1.
+
+    /// The share of everydayness that comes from the name, and how many words of the description give the rest.
+    everyday_name_share: f32 = 0.1;
+    everyday_words: usize = 40;
+    /// For one recent use. More uses add the logarithm of their number.
+    priority_if_used: f32 = 2.0;
+    priority_if_used_in_project: f32 = 1.0;
+    /// A use counts half after this many days.
+    half_life_days: f32 = 90.0;
+    priority_if_own: f32 = 1.5;
+    priority_if_in_instructions: f32 = 1.3;
+    priority_if_named_by_used: f32 = 0.9;
+    /// A skill that names more than this many others is an index of them, and says less about each.
+    few_named: usize = 6;
+    priority_for_same_stack: f32 = 0.4;
+    priority_for_other_stack: f32 = -1.0;
+
+    // Hints in a conversation. All are confidences.
+
+    /// What background needs at first, and once the conversation's allowance is nearly spent.
+    background_at_first: f32 = 0.005;
+    background_at_last: f32 = 0.1;
+    /// A match this sure was asked for, and is no mere runner-up.
+    asked_for: f32 = 0.95;
+    /// A skill that was suggested and not loaded is suggested once more, when a later prompt is this sure of it.
+    reminded: f32 = 0.85;
+    /// What a suggestion for a prompt needs after one, two or more that were not taken up.
+    after_one_unheeded: f32 = 0.65;
+    after_two_unheeded: f32 = 0.75;
+    after_more_unheeded: f32 = 0.85;
+    /// A match this sure is suggested even if one of the host's bundled skills fits better.
+    strong_match: f32 = 0.8;
 }
 
 /// The value in force for the constant or the signal with this name.

@@ -7,6 +7,7 @@ use anyhow::{Context as _, ensure};
 use asf_core::listing::abridge;
 use asf_core::route::{Answer, Context, Entry, Reason, Sensitivity};
 use asf_core::text::phrases::{find_trigger, normalize};
+use asf_core::tuning::tuning;
 
 use crate::Call;
 use crate::copy::deliver;
@@ -17,14 +18,6 @@ use crate::transcript::Tail;
 
 /// The most descriptions that one prompt gets as background.
 const BACKGROUND_SKILLS: usize = 3;
-/// The confidence that background needs at first, and once the conversation's allowance is nearly spent.
-const BACKGROUND_CONFIDENCE: [f32; 2] = [0.005, 0.1];
-/// A match this sure was asked for, and is no mere runner-up.
-const ASKED_FOR: f32 = 0.95;
-/// A skill that was suggested and not loaded is suggested once more, when a later prompt is this sure of it.
-const REMINDED: f32 = 0.85;
-/// Each suggestion for a prompt that was not taken up raises the confidence that the next one needs, in these steps.
-const NEEDED_AFTER_UNHEEDED: [f32; 4] = [0.0, 0.65, 0.75, 0.85];
 /// Besides descriptions, a hint spends about this on its opening and on how to load the best match.
 const OVERHEAD_CHARS: usize = 400;
 const SEARCH_RESULTS: usize = 8;
@@ -108,7 +101,7 @@ impl<'a> Advisor<'a> {
             return self.on_command(prompt).context("the prompt is a command, or a program wrote it");
         }
         let (allowance, left) = self.allowance();
-        let [at_first, at_last] = BACKGROUND_CONFIDENCE;
+        let (at_first, at_last) = (tuning().background_at_first, tuning().background_at_last);
         let needed = at_first * (at_last / at_first).powf(1.0 - left as f32 / allowance.max(1) as f32);
         let likely = answer.ranking.iter().filter(|ranked| ranked.confidence >= needed);
         let has_answered = tail.as_ref().is_some_and(|tail| !tail.last_reply.is_empty());
@@ -174,9 +167,9 @@ impl<'a> Advisor<'a> {
 
     fn on_command(&mut self, prompt: &str) -> Option<Hint> {
         let id = self.note_load(prompt.trim_start().strip_prefix('/')?.split_whitespace().next()?)?;
-        let is_hosts_own = self.routing.view.bundled.index().is_some_and(|bundled| bundled.position(id).is_some());
+        let is_bundled = self.routing.view.bundled.index().is_some_and(|bundled| bundled.position(id).is_some());
         let skill = self.routing.get(id).filter(|skill| skill.kind == Kind::Skill && !skill.loaded_by_host)?;
-        self.pass_on(&skill).filter(|_| !is_hosts_own)
+        self.pass_on(&skill).filter(|_| !is_bundled)
     }
 
     /// Names the prerequisites that are not loaded, and describes the skills that this one points to.
@@ -199,7 +192,7 @@ impl<'a> Advisor<'a> {
         let leader = answer.bundle.first().filter(|entry| entry.reason == Reason::Match);
         let has_new_leader =
             leader.is_none_or(|leader| is_new(leader) && is_usable(leader) && leader.confidence >= needed);
-        let stands_alone = |entry: &Entry| entry.reason == Reason::Pinned || entry.confidence >= ASKED_FOR;
+        let stands_alone = |entry: &Entry| entry.reason == Reason::Pinned || entry.confidence >= tuning().asked_for;
         let entries = answer.bundle.iter().filter(|entry| is_new(entry) && is_usable(entry));
         let mut entries: Vec<&Entry> = entries.filter(|entry| has_new_leader || stands_alone(entry)).collect();
         if !has_new_leader && entries.iter().any(|entry| entry.reason == Reason::Match) {
@@ -221,7 +214,7 @@ impl<'a> Advisor<'a> {
         let id = answer
             .bundle
             .first()
-            .filter(|best| best.confidence >= REMINDED && best.reason == Reason::Match)?
+            .filter(|best| best.confidence >= tuning().reminded && best.reason == Reason::Match)?
             .id
             .as_str();
         let times = self.conversation.values(Mark::Suggested).filter(|&told| told == id).count();
@@ -239,9 +232,9 @@ impl<'a> Advisor<'a> {
             !self.conversation.has_any(&[Mark::Loaded, Mark::ForAction], id)
                 && !settings.pin.iter().any(|pin| pin == id)
         };
-        let unheeded =
-            self.conversation.values(Mark::Suggested).filter(is_unheeded).take(NEEDED_AFTER_UNHEEDED.len() - 1);
-        if settings.sensitivity == Sensitivity::Eager { 0.0 } else { NEEDED_AFTER_UNHEEDED[unheeded.count()] }
+        let steps = [0.0, tuning().after_one_unheeded, tuning().after_two_unheeded, tuning().after_more_unheeded];
+        let unheeded = self.conversation.values(Mark::Suggested).filter(is_unheeded).take(steps.len() - 1);
+        if settings.sensitivity == Sensitivity::Eager { 0.0 } else { steps[unheeded.count()] }
     }
 
     /// Suggests `entries`, adds the first few of `likely` that the model lacks, and notes both.

@@ -12,8 +12,6 @@ use crate::tuning::tuning;
 
 /// Each list opens with its length and the number of summaries that hold the term.
 pub const LIST_HEADER: usize = 2;
-/// The bound on a tool's impacts, at which a word of a description scores about as it does for a skill.
-const TOOL_IMPACT: f32 = 4.0;
 
 /// The terms of all shards, and where each one's list lies among the postings.
 pub struct Inversion<'a> {
@@ -151,7 +149,7 @@ fn scorer(lengths: PerField<u32>, averages: PerField<f32>) -> impl Fn(PerField<u
         let impact = if lengths[Field::Body as usize] > 0 {
             Hit::MOST / 2.0 * (saturated(summary, tuning.summary_k1) + saturated(rest, tuning.rest_k1))
         } else {
-            TOOL_IMPACT * saturated(summary + rest, tuning.tool_k1)
+            tuning.tool_impact * saturated(summary + rest, tuning.tool_k1)
         };
         Hit::new(impact, counts[Field::Name as usize] > 0, counts[Field::Description as usize] > 0)
     }

@@ -4,23 +4,23 @@
 //! such words is needed often, and is also the hardest kind to find by matching words.
 
 use crate::text::{Key, WordTable, is_stop_word, words};
+use crate::tuning::tuning;
 
 static WEIGHTS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/everyday-words")));
-/// The opening of a description says what the skill is about.
-const DESCRIPTION_WORDS: usize = 40;
-const NAME_SHARE: f32 = 0.1;
 
 /// The mean weight of the skill's words in `data/everyday-words.tsv`: near 0 for a specialist, and near 1 for a
 /// skill that most conversations could use.
 pub fn everydayness(id: &str, description: &str) -> f32 {
-    NAME_SHARE * mean_weight(id) + (1.0 - NAME_SHARE) * mean_weight(description)
+    let name_share = tuning().everyday_name_share;
+    name_share * mean_weight(id) + (1.0 - name_share) * mean_weight(description)
 }
 
+/// Of the opening words, which say what a skill is about.
 fn mean_weight(text: &str) -> f32 {
     let text = text.to_ascii_lowercase();
-    let mut seen: Vec<&str> = Vec::with_capacity(DESCRIPTION_WORDS);
+    let mut seen: Vec<&str> = Vec::with_capacity(tuning().everyday_words);
     for (_, word) in words(&text).filter(|(_, word)| word.len() > 1 && !is_stop_word(word)) {
-        if seen.len() == DESCRIPTION_WORDS {
+        if seen.len() == tuning().everyday_words {
             break;
         } else if !seen.contains(&word) {
             seen.push(word);

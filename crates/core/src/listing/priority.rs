@@ -5,22 +5,10 @@ use foldhash::{HashMap, HashSet};
 use super::everyday::everydayness;
 use crate::route::{Router, Stack, StackFit};
 use crate::text::{Cue, name_key, names};
+use crate::tuning::tuning;
 
-// Each weight is added to a skill's everydayness, which is near 0 for a specialist and seldom above 1.
+/// More than any other evidence adds up to.
 const PINNED: f32 = 100.0;
-/// For one recent use. More uses add the logarithm of their number.
-const USED: f32 = 2.0;
-const USED_IN_PROJECT: f32 = 1.0;
-const OWN: f32 = 1.5;
-const NAMED_BY_INSTRUCTIONS: f32 = 1.3;
-const NAMED_BY_USED_SKILL: f32 = 0.9;
-const SAME_STACK: f32 = 0.4;
-const OTHER_STACK: f32 = -1.0;
-
-/// A use counts half after this many days.
-const HALF_LIFE_DAYS: f32 = 90.0;
-/// A skill that names more than this many others is an index of them, and says less about each.
-const FEW_NAMED: usize = 6;
 
 /// How much a skill has been used.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -45,7 +33,7 @@ pub struct Circumstances<'a> {
 
 /// The positions in `skills`, each an id and a description, from the likeliest to be needed down.
 pub fn by_priority(router: &Router, skills: &[(&str, &str)], known: &Circumstances<'_>) -> Vec<usize> {
-    let stack = Stack::new(known.stack);
+    let (tuning, stack) = (tuning(), Stack::new(known.stack));
     let instructed: HashSet<String> =
         names(known.instructions).filter(|name| name.cue != Cue::Bare).map(|name| name_key(name.text)).collect();
     let is_instructed = |id: &str| {
@@ -55,16 +43,16 @@ pub fn by_priority(router: &Router, skills: &[(&str, &str)], known: &Circumstanc
     let named = named_by_used_skills(router, known);
     let priority = |&(id, description): &(&str, &str)| {
         let fit = match stack.fit(id) {
-            StackFit::Same => SAME_STACK,
-            StackFit::Other => OTHER_STACK,
+            StackFit::Same => tuning.priority_for_same_stack,
+            StackFit::Other => tuning.priority_for_other_stack,
             StackFit::Neutral => 0.0,
         };
         let evidence = PINNED * f32::from(known.pinned.iter().any(|pinned| pinned == id))
             + known.uses.get(id).map_or(0.0, weight_of_use)
-            + OWN * f32::from(known.own.contains(id))
-            + NAMED_BY_INSTRUCTIONS * f32::from(is_instructed(id))
+            + tuning.priority_if_own * f32::from(known.own.contains(id))
+            + tuning.priority_if_in_instructions * f32::from(is_instructed(id))
             + named.get(id).unwrap_or(&0.0);
-        everydayness(id, description) + evidence + if evidence >= OWN { fit.max(0.0) } else { fit }
+        everydayness(id, description) + evidence + if evidence >= tuning.priority_if_own { fit.max(0.0) } else { fit }
     };
     let priorities: Vec<f32> = skills.iter().map(priority).collect();
     let mut order: Vec<usize> = (0..skills.len()).collect();
@@ -73,15 +61,18 @@ pub fn by_priority(router: &Router, skills: &[(&str, &str)], known: &Circumstanc
 }
 
 fn weight_of_use(used: &Use) -> f32 {
-    let recency = libm::exp2f(-(used.days_since_last as f32) / HALF_LIFE_DAYS);
-    recency * (USED + libm::logf(used.count.max(1) as f32) + USED_IN_PROJECT * f32::from(used.in_project > 0))
+    let tuning = tuning();
+    let recency = libm::exp2f(-(used.days_since_last as f32) / tuning.half_life_days);
+    let in_project = tuning.priority_if_used_in_project * f32::from(used.in_project > 0);
+    recency * (tuning.priority_if_used + libm::logf(used.count.max(1) as f32) + in_project)
 }
 
 fn named_by_used_skills<'a>(router: &'a Router, known: &Circumstances<'_>) -> HashMap<&'a str, f32> {
     let mut weights: HashMap<&str, f32> = HashMap::default();
     for id in known.uses.keys().chain(known.pinned) {
         let named = router.named_by(id);
-        let weight = NAMED_BY_USED_SKILL * (FEW_NAMED as f32 / named.len().max(FEW_NAMED) as f32).sqrt();
+        let share = tuning().few_named as f32 / named.len().max(tuning().few_named) as f32;
+        let weight = tuning().priority_if_named_by_used * share.sqrt();
         for other in named {
             weights.entry(other).and_modify(|most| *most = most.max(weight)).or_insert(weight);
         }

@@ -16,7 +16,7 @@ pub fn blend(recalled: &Recalled, terms: &Terms<'_>, library: &Library) -> Vec<C
     let measure = |&Candidate { skill, row, .. }: &Candidate| {
         let [name_mass, summary_mass] = library.facts(skill).masses();
         let [anywhere, in_summary, in_name, _] = matched[row];
-        let coverage = (anywhere / task_mass).clamp(0.05, 1.0);
+        let coverage = (anywhere / task_mass).clamp(tuning.least_coverage, 1.0);
         [
             earned[row] * (1.0 - tuning.coverage_share * (1.0 - coverage.sqrt().sqrt())),
             in_summary / (task_mass + (summary_mass - in_summary).max(0.0)),

@@ -14,10 +14,6 @@ use crate::tuning::tuning;
 /// How many of the latest loaded skills point to the next one, and to how many each.
 const POINTING_SKILLS: usize = 2;
 const MAX_FOLLOWERS: usize = 6;
-/// A word with this share of a name's mass is as good as the whole name.
-const WHOLE_NAME: f32 = 0.8;
-/// In a task with fewer terms, a lone word is likely to be what the task is about.
-const HOMONYM_TERMS: f32 = 4.0;
 
 /// What is true of the task, whichever the candidate.
 #[derive(Debug, Clone, Copy, Default)]
@@ -133,7 +129,9 @@ impl<'a> Examiner<'a> {
         });
         let rarities: Vec<_> = rarities.collect();
         // Skills put the words of tasks in their descriptions, and the words of chat only in their bodies.
-        let likeness = |counts: &Counts| ((counts.summaries as f32 + 0.5) / (counts.texts as f32 + 2.0)).sqrt();
+        let likeness = |counts: &Counts| {
+            ((counts.summaries as f32 + tuning().prior_summaries) / (counts.texts as f32 + tuning().prior_texts)).sqrt()
+        };
         let first = wording.normal[2..].split(' ').next().unwrap_or_default();
         let task = TaskEvidence {
             terms: typed.len() as f32,
@@ -244,20 +242,19 @@ impl<'a> Examiner<'a> {
                 evidence.words += 1.0;
                 let in_summary = f32::from(hit.in_summary());
                 evidence.in_summary += in_summary * rarity;
-                // A passing mention in the body is no full match.
-                evidence.in_body += (1.0 - in_summary) * rarity * (hit.impact() / 2.0).min(1.0);
+                evidence.in_body += (1.0 - in_summary) * rarity * (hit.impact() / tuning().full_body_impact).min(1.0);
                 evidence.strength += topical_rarity * (hit.impact() + in_summary * Hit::MOST / 2.0);
                 summary_words += usize::from(hit.in_summary());
-                has_everyday_name |= hit.in_name() && term.mass >= WHOLE_NAME * name_mass && is_everyday(term);
+                has_everyday_name |= hit.in_name() && term.mass >= tuning().whole_name * name_mass && is_everyday(term);
             }
         }
         evidence.unexplained_words = evidence.unexplained_words.max(0.0);
-        evidence.is_homonym = has_everyday_name && summary_words == 1 && self.task.terms >= HOMONYM_TERMS;
+        evidence.is_homonym = has_everyday_name && summary_words == 1 && self.task.terms >= tuning().homonym_terms;
     }
 }
 
 fn measure_situation(situation: &SituationTerms, hits: &[Hit], evidence: &mut Evidence) {
-    let (mut primary, mut related) = (0.0_f32, 0.0);
+    let (mut primary, mut related) = (0.0_f32, 0.0_f32);
     let raise = |most: &mut f32, holds: bool| *most = most.max(situation.certainty * f32::from(holds));
     for &(term, is_primary) in &situation.meanings {
         let (hit, stress) = (hits[term], hits[term].impact() / Hit::MOST * f32::from(hits[term].in_summary()));
@@ -269,7 +266,8 @@ fn measure_situation(situation: &SituationTerms, hits: &[Hit], evidence: &mut Ev
             related += stress;
         }
     }
-    evidence.situation_fit = evidence.situation_fit.max(situation.certainty * (primary + related.min(2.0) / 2.0));
+    let related = (related / tuning().related_meanings).min(1.0);
+    evidence.situation_fit = evidence.situation_fit.max(situation.certainty * (primary + related));
 }
 
 /// The skills that the latest loaded ones lead to.
@@ -296,5 +294,5 @@ fn rarity(counts: Counts) -> f32 {
 /// Many skills use the word, and few of those are about it: "linear", but not "pdf".
 fn is_everyday(term: &Term<'_>) -> bool {
     let Counts { summaries, texts, skills, .. } = term.background;
-    texts * 50 >= skills && summaries * 8 < texts
+    texts * tuning().everyday_among_skills >= skills && summaries * tuning().everyday_among_holders < texts
 }

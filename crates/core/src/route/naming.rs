@@ -7,6 +7,7 @@ use super::library::{Library, SkillNumber};
 use super::prompt::Prompt;
 use crate::text::phrases::{find_trigger, normalize};
 use crate::text::{Cue, Name, background, is_stop_word, names, quoted_names, terms_of, words};
+use crate::tuning::tuning;
 
 /// Words that may stand between a refusal and the name.
 #[rustfmt::skip]
@@ -17,8 +18,6 @@ const FILLERS: &[&str] = &[
 ];
 /// With the `t` of "don't".
 const NEGATIONS: &[&str] = &["not", "t", "dont", "never"];
-/// A bare word names a skill only if fewer than one skill in this many has the word.
-const RARE: u32 = 500;
 
 #[derive(Debug, Default)]
 pub struct Naming {
@@ -95,7 +94,7 @@ fn is_meant_as_name(name: Name<'_>, task: &str) -> bool {
 fn is_rare(word: &str) -> bool {
     let mut whole = None;
     terms_of(word, |text, _| _ = whole.get_or_insert_with(|| background::counts(text)));
-    word.len() > 2 && whole.is_some_and(|counts| counts.texts * RARE < counts.skills)
+    word.len() > 2 && whole.is_some_and(|counts| counts.texts * tuning().rare_among_skills < counts.skills)
 }
 
 /// Whether the words just before a name turn it down: "without x", "don't use the x skill", "instead of x".

@@ -19,7 +19,7 @@ pub const BOOSTS: &[Signal] = &[
     Signal("other stack", -1.18, |e| flag(e.stack == StackEvidence::Other)),
     Signal("stack not asked for", -0.09, |e| for_skills(e, flag(e.stack == StackEvidence::Unasked))),
     Signal("own skill", 0.67, |e| flag(e.is_own)),
-    Signal("habit", 0.86, |e| log1pf(e.uses.min(HABIT_USES))),
+    Signal("habit", 0.86, |e| log1pf(e.uses.min(tuning().habit_uses))),
     Signal("next after a loaded skill", 1.13, |e| flag(e.follows_loaded)),
 ];
 
@@ -34,7 +34,7 @@ pub const CONFIDENCE: &[Signal] = &[
     Signal("lead that rests on matched words", 1.52, |e| e.standing.lead * log1pf(e.strength)),
     Signal("rare words in the summary", 2.15, |e| log1pf(e.in_summary)),
     Signal("rare words in the body", 2.64, |e| log1pf(e.in_body)),
-    Signal("first stressed words", 0.30, |e| e.strength.min(6.0)),
+    Signal("first stressed words", 0.30, |e| e.strength.min(tuning().first_strength)),
     Signal("words that merely occur in it", -1.10, |e| for_skills(e, log1pf(e.words))),
     Signal("share of the prompt that it matches", 0.78, |e| for_skills(e, e.coverage())),
     Signal("adjacent words in the summary", 0.63, |e| for_skills(e, log1pf(e.pairs))),
@@ -45,7 +45,7 @@ pub const CONFIDENCE: &[Signal] = &[
     Signal("a situation in the summary", 0.45, |e| e.situation_in_summary),
     Signal("a situation in the name", 0.79, |e| for_skills(e, e.situation_in_name)),
     Signal("rivals that serve the same situation", 1.80, |e| e.standing.fifth * e.situation_fit),
-    Signal("fit to a situation", 1.58, |e| e.situation_fit / (1.0 + e.strength / 4.0)),
+    Signal("fit to a situation", 1.58, |e| e.situation_fit / (1.0 + e.strength / tuning().halving_strength)),
     Signal("a situation that its words showed already", -0.85, |e| e.situation_fit * log1pf(e.strength)),
     Signal("for another stack", -2.32, |e| flag(e.stack == StackEvidence::Other)),
     Signal("for a stack that the prompt names", 1.61, |e| flag(e.stack == StackEvidence::Asked)),
@@ -53,13 +53,10 @@ pub const CONFIDENCE: &[Signal] = &[
     Signal("a tool, whose arguments fill the prompt", 3.64, |e| flag(e.is_tool) * log1pf(e.task.terms)),
     Signal("task-like words", 3.83, |e| e.task.task_likeness),
     Signal("function words", -0.72, |e| e.task.function_share),
-    Signal("follow-up words", -0.40, |e| e.task.follow_ups.min(2.0)),
+    Signal("follow-up words", -0.40, |e| e.task.follow_ups.min(tuning().max_follow_ups)),
     Signal("a question", -0.52, |e| flag(e.task.is_question)),
     Signal("the words are the last reply's", -1.24, |e| flag(e.task.accepts_offer)),
 ];
-
-/// More uses than this make a skill no more of a habit, so that habit never outweighs a much better match.
-const HABIT_USES: f32 = 5.0;
 
 fn flag(holds: bool) -> f32 {
     f32::from(holds)

@@ -118,7 +118,7 @@ impl<'a> Terms<'a> {
         let typed = words.iter().zip(&found).filter(|(word, _)| word.source == Source::Typed);
         all.typed = typed.map(|(_, found)| found.background).collect();
         let known = found.iter().filter(|found| !found.lists.is_empty()).count();
-        all.power = (tuning.weight_power + tuning.weight_power_per_word * known as f32).min(2.0);
+        all.power = (tuning.weight_power + tuning.weight_power_per_word * known as f32).min(tuning.max_weight_power);
 
         // A long task is searched by the words that could score most.
         let mut chosen: Vec<usize> = (0..words.len()).filter(|&at| words[at].factor > 0.0).collect();

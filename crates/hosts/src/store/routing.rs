@@ -4,15 +4,13 @@ use std::path::Path;
 
 use asf_core::index::{Card, Facts, Index};
 use asf_core::route::{Answer, Context, Entry, Query, Reason, Router, Warning};
+use asf_core::tuning::tuning;
 
 use super::root::{Kind, Origin, SUBAGENT_PREFIX};
 use super::view::{View, is_skill_file};
 
 /// How often a query is routed again without the skills that turned out to be deleted.
 const REROUTES: usize = 3;
-
-/// A match with this confidence is suggested even if one of the host's bundled skills fits better.
-const STRONG_MATCH: f32 = 0.8;
 
 /// A router, and how to ask it.
 pub struct Routing {
@@ -115,7 +113,8 @@ impl Routing {
     pub fn answer(&self, query: Query<'_>) -> Answer {
         let answer = self.answer_of(&self.router, query);
         let matches = answer.bundle.iter().filter(|entry| entry.reason == Reason::Match);
-        let is_weak = matches.map(|entry| entry.confidence).reduce(f32::max).is_some_and(|best| best < STRONG_MATCH);
+        let is_weak =
+            matches.map(|entry| entry.confidence).reduce(f32::max).is_some_and(|best| best < tuning().strong_match);
         if is_weak && !query.is_search() && self.view.bundled.index().is_some() {
             let contested = self.answer_of(&self.with_bundled(), query);
             if contested.ranking.first().is_some_and(|best| self.kind(&best.id) == Kind::Bundled) {
