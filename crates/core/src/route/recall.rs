@@ -8,6 +8,7 @@ use crate::index::{Hit, Posting};
 use crate::tuning::tuning;
 
 const KEPT: usize = 100;
+/// See [`best`]. It has to exceed `KEPT`.
 const COLUMNS: usize = 256;
 
 /// A skill in the running.
@@ -134,7 +135,7 @@ fn best(scores: &[u32]) -> Vec<SkillNumber> {
     // more do.
     let mut maxima = [0_i32; COLUMNS];
     for row in scores.chunks(COLUMNS) {
-        // Every processor can compare several signed numbers at once.
+        // Scores fit signed numbers, of which every processor can compare several at once.
         maxima.iter_mut().zip(row).for_each(|(most, score)| *most = score.cast_signed().max(*most));
     }
     let least = maxima.clone().select_nth_unstable(COLUMNS - KEPT).1.max(&mut 1).cast_unsigned();

@@ -50,6 +50,6 @@ fn holds(skill: &Listed<'_>, file: &Path, real: &Path) -> bool {
 /// in the host's own folder.
 fn folder_for_copies(call: &Call<'_>) -> Option<PathBuf> {
     let transcript = call.event.path("transcript_path")?;
-    let is_hosts = transcript.parent()?.parent()? == call.places.as_ref()?.config.join("projects");
-    is_hosts.then(|| transcript.with_extension("").join(COPIES))
+    let is_in_host_folder = transcript.parent()?.parent()? == call.places.as_ref()?.config.join("projects");
+    is_in_host_folder.then(|| transcript.with_extension("").join(COPIES))
 }

@@ -72,12 +72,12 @@ fn of_project(places: &Places, project: &Path) -> Vec<Stored> {
     if name.len() <= MAX_FOLDER_NAME {
         return transcript::in_folder(&folder(places).join(name));
     }
-    let is_its = |path: &PathBuf| {
+    let belongs_to_project = |path: &PathBuf| {
         path.file_name().is_some_and(|own| own.as_encoded_bytes().starts_with(&name.as_bytes()[..MAX_FOLDER_NAME]))
     };
     crate::lookup::subfolders(&folder(places))
         .into_iter()
-        .find(is_its)
+        .find(belongs_to_project)
         .map_or_else(Vec::new, |it| transcript::in_folder(&it))
 }
 

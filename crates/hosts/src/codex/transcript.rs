@@ -42,9 +42,9 @@ fn folder(places: &Places) -> PathBuf {
 }
 
 fn of_project(places: &Places, project: &Path) -> Vec<Stored> {
-    let is_its =
+    let belongs_to_project =
         |stored: &Stored| header(&stored.path).is_some_and(|it| it.cwd == project && it.parent_thread_id.is_none());
-    transcript::under(&folder(places)).into_iter().take(SEARCHED).filter(is_its).collect()
+    transcript::under(&folder(places)).into_iter().take(SEARCHED).filter(belongs_to_project).collect()
 }
 
 fn parse(row: &Value) -> Vec<Entry> {

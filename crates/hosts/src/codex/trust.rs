@@ -21,13 +21,13 @@ pub enum Trust {
 pub fn ask(places: &Places, hooks: &Path) -> Trust {
     let Some(reply) = list_hooks(places) else { return Trust::Unknown };
     let Some(listed) = reply["result"]["data"][0]["hooks"].as_array() else { return Trust::Unknown };
-    let is_ours = |hook: &&Value| {
+    let runs_asf = |hook: &&Value| {
         let source = hook["sourcePath"].as_str().and_then(|path| Path::new(path).canonicalize().ok());
         hook["command"].as_str().is_some_and(is_asf_hook) && source == hooks.canonicalize().ok()
     };
     let runs = |hook: &Value| hook["trustStatus"] == "trusted" && hook["enabled"] != false;
-    let ours: Vec<&Value> = listed.iter().filter(is_ours).collect();
-    if !ours.is_empty() && ours.into_iter().all(runs) { Trust::Given } else { Trust::Withheld }
+    let asf_hooks: Vec<&Value> = listed.iter().filter(runs_asf).collect();
+    if !asf_hooks.is_empty() && asf_hooks.into_iter().all(runs) { Trust::Given } else { Trust::Withheld }
 }
 
 fn list_hooks(places: &Places) -> Option<Value> {

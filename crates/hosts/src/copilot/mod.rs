@@ -127,8 +127,8 @@ impl McpSettings for Copilot {
             servers.filter(|(_, it)| it["tools"].is_array() && !strings(&it["tools"]).any(|tool| tool == "*"));
         let filters = limited.map(|(name, entry)| (name, json!({"includeTools": entry["tools"]}))).collect();
         let scope = Object::from_iter([("mcpServers".to_owned(), filters)]);
-        let is_its = file.ends_with(MCP_FILE) || file.ends_with(".github/mcp.json");
-        Ok(is_its.then(|| Rules { other_scopes: vec![scope], ..Rules::default() }))
+        let belongs_to_host = file.ends_with(MCP_FILE) || file.ends_with(".github/mcp.json");
+        Ok(belongs_to_host.then(|| Rules { other_scopes: vec![scope], ..Rules::default() }))
     }
 }
 

@@ -31,11 +31,11 @@ pub fn of_session(config: &Path, id: &str) -> Option<PathBuf> {
 }
 
 fn of_project(places: &Places, project: &Path) -> Vec<Stored> {
-    let is_its = |stored: &Stored| {
+    let belongs_to_project = |stored: &Stored| {
         transcript::first_row::<Value>(&stored.path)
             .is_some_and(|row| row["data"]["context"]["cwd"].as_str() == project.to_str())
     };
-    transcript::under(&places.config.join(FOLDER)).into_iter().take(SEARCHED).filter(is_its).collect()
+    transcript::under(&places.config.join(FOLDER)).into_iter().take(SEARCHED).filter(belongs_to_project).collect()
 }
 
 fn parse(row: &Value) -> Vec<Entry> {

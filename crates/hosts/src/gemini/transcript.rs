@@ -29,10 +29,10 @@ pub fn without_hook_context(prompt: &str) -> &str {
 }
 
 fn of_project(places: &Places, project: &Path) -> Vec<Stored> {
-    let is_its = |folder: &PathBuf| {
+    let belongs_to_project = |folder: &PathBuf| {
         fs::read_to_string(folder.join(".project_root")).is_ok_and(|root| project == root.trim_end())
     };
-    let folder = subfolders(&copy::temporary_folder(places)).into_iter().find(is_its);
+    let folder = subfolders(&copy::temporary_folder(places)).into_iter().find(belongs_to_project);
     folder.map_or_else(Vec::new, |folder| transcript::in_folder(&folder.join("chats")))
 }
 

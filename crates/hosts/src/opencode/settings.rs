@@ -31,9 +31,9 @@ pub fn survey(places: &Places) -> Survey {
     // A stronger file's list replaces a weaker one's.
     let listed = files(places).into_iter().zip(&settings).find(|(_, file)| file["skills"]["paths"].is_array());
     if let Some((file, contents)) = listed {
-        let is_users = user_folders(places).any(|folder| file.parent() == Some(&folder));
+        let is_user_level = user_folders(places).any(|folder| file.parent() == Some(&folder));
         for path in strings(&contents["skills"]["paths"]).map(|path| expand_tilde(path.as_ref())) {
-            let roots = if is_users && path.is_absolute() { &mut user } else { &mut project };
+            let roots = if is_user_level && path.is_absolute() { &mut user } else { &mut project };
             roots.push(root(places.project_or_home().join(path).components().collect(), name_visible_skill));
         }
     }
@@ -66,8 +66,8 @@ pub fn is_set(variable: &str) -> bool {
 /// Its servers lie under `mcp`, with the program first in `command`, and with `{env:NAME}` for a variable.
 pub fn mcp_rules(file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
     let is_named = FILES.iter().chain(&["opencode/config.json"]).any(|name| file.ends_with(name));
-    let is_its = is_named || folder_from_env("OPENCODE_CONFIG").is_some_and(|own| own == file);
-    let Some(servers) = contents.get("mcp").filter(|_| is_its) else { return Ok(None) };
+    let belongs_to_host = is_named || folder_from_env("OPENCODE_CONFIG").is_some_and(|own| own == file);
+    let Some(servers) = contents.get("mcp").filter(|_| belongs_to_host) else { return Ok(None) };
     let usual = |(name, entry): (&String, &Value)| {
         let mut entry: Value =
             serde_json::from_str(&entry.to_string().replace("{env:", "${")).ok().filter(Value::is_object)?;

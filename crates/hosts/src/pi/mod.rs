@@ -94,13 +94,13 @@ impl McpSettings for Pi {
 
     /// Its `timeout` is in seconds, and is that of a call.
     fn mcp_rules(&self, file: &Path, contents: &Object) -> anyhow::Result<Option<Rules>> {
-        let is_users = || Places::here(self).is_ok_and(|places| file == places.config.join(MCP_FILE));
+        let is_user_level = || Places::here(self).is_ok_and(|places| file == places.config.join(MCP_FILE));
         let servers = contents.get("mcpServers").into_iter().flat_map(entries).map(|(name, entry)| {
             let renamed = |key| if key == "timeout" { "tool_timeout_sec" } else { key };
             (name.clone(), entries(entry).map(|(key, value)| (renamed(key.as_str()), value.clone())).collect())
         });
-        let is_its = file.ends_with(Path::new(".pi").join(MCP_FILE)) || is_users();
-        Ok(is_its.then(|| Rules { more_servers: servers.collect(), ..Rules::default() }))
+        let belongs_to_host = file.ends_with(Path::new(".pi").join(MCP_FILE)) || is_user_level();
+        Ok(belongs_to_host.then(|| Rules { more_servers: servers.collect(), ..Rules::default() }))
     }
 }
 

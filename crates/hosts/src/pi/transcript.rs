@@ -44,10 +44,10 @@ fn chosen_folder(places: &Places) -> Option<PathBuf> {
 
 fn of_project(places: &Places, project: &Path) -> Vec<Stored> {
     if let Some(folder) = chosen_folder(places) {
-        let is_its = |stored: &Stored| {
+        let belongs_to_project = |stored: &Stored| {
             transcript::first_row::<Value>(&stored.path).is_some_and(|row| row["cwd"].as_str() == project.to_str())
         };
-        return transcript::in_folder(&folder).into_iter().take(SEARCHED).filter(is_its).collect();
+        return transcript::in_folder(&folder).into_iter().take(SEARCHED).filter(belongs_to_project).collect();
     }
     let name = project.to_string_lossy().trim_start_matches(['/', '\\']).replace(['/', '\\', ':'], "-");
     transcript::in_folder(&places.config.join(FOLDER).join(format!("--{name}--")))
