@@ -4,7 +4,8 @@ repository=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
-# The real release builds, sharing their dependencies. The bindings' own profile is turned down to save minutes.
+# The real release builds. All but the one from git share their dependencies.
+# The bindings' own profile is turned down to save minutes.
 export CARGO_TARGET_DIR=$PWD/target
 export CARGO_PROFILE_OPTIMIZED_OPT_LEVEL=0
 
