@@ -18,15 +18,15 @@ pub fn everydayness(id: &str, description: &str) -> f32 {
 /// Of the opening words, which say what a skill is about.
 fn mean_weight(text: &str) -> f32 {
     let text = text.to_ascii_lowercase();
-    let mut seen: Vec<&str> = Vec::with_capacity(tuning().everyday_words);
-    for (_, word) in words(&text).filter(|(_, word)| word.len() > 1 && !is_stop_word(word)) {
+    let mut seen: Vec<Key> = Vec::with_capacity(tuning().everyday_words);
+    for word in words(&text).filter(|(_, word)| word.len() > 1 && !is_stop_word(word)).map(|(_, word)| Key::of(word)) {
         if seen.len() == tuning().everyday_words {
             break;
         } else if !seen.contains(&word) {
             seen.push(word);
         }
     }
-    let hundredths = seen.iter().filter_map(|word| WEIGHTS.get(Key::of(word))).map(|bits| f32::from(bits as i16));
+    let hundredths = seen.iter().filter_map(|&word| WEIGHTS.get(word)).map(|bits| f32::from(bits as i16));
     hundredths.sum::<f32>() / 100.0 / seen.len().max(1) as f32
 }
 
