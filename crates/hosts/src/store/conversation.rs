@@ -58,8 +58,9 @@ pub enum Mark {
 #[derive(Default)]
 pub struct Conversation {
     file: Option<File>,
-    lines: String,
-    /// How much of `lines` the file holds.
+    /// Each with its line break.
+    lines: Vec<String>,
+    /// How many of them the file holds.
     saved: usize,
     /// Whether the file goes on with other text after that.
     has_stale_end: bool,
@@ -77,8 +78,9 @@ impl Conversation {
             return Self::default();
         };
         _ = file.lock();
-        let mut lines = String::with_capacity(2048);
-        _ = (&file).take(MAX_BYTES).read_to_string(&mut lines);
+        let mut text = String::with_capacity(2048);
+        _ = (&file).take(MAX_BYTES).read_to_string(&mut text);
+        let lines: Vec<String> = text.split_inclusive('\n').map(str::to_owned).collect();
         Self { file: Some(file), saved: lines.len(), lines, has_stale_end: false }
     }
 
@@ -98,7 +100,7 @@ impl Conversation {
 
     /// A conversation that starts with the same listing and no hints, and is not stored: a subagent's.
     pub fn with_same_listing(&self) -> Self {
-        let lines = self.lines.split_inclusive('\n').filter(|line| is_about_listing(line)).collect();
+        let lines = self.lines.iter().filter(|line| is_about_listing(line)).cloned().collect();
         Self { file: None, lines, saved: 0, has_stale_end: false }
     }
 
@@ -107,12 +109,12 @@ impl Conversation {
     }
 
     pub fn has_any(&self, marks: &[Mark], value: &str) -> bool {
-        self.lines.contains(value) && marks.iter().any(|&mark| self.values(mark).any(|other| other == value))
+        marks.iter().any(|&mark| self.values(mark).any(|other| other == value))
     }
 
     /// Oldest first.
     pub fn values(&self, mark: Mark) -> impl Iterator<Item = &str> {
-        self.lines.lines().filter_map(move |line| line.strip_prefix(mark.letter()))
+        self.lines.iter().filter_map(move |line| mark.value_of(line))
     }
 
     /// The number that each value starts with.
@@ -125,7 +127,7 @@ impl Conversation {
     }
 
     pub fn remove(&mut self, mark: Mark, is_removed: impl Fn(&str) -> bool) {
-        self.retain(|line| !line.strip_prefix(mark.letter()).is_some_and(|value| is_removed(value.trim_end())));
+        self.retain(|line| !mark.value_of(line).is_some_and(|value| is_removed(value.trim_end())));
     }
 
     /// Removes the values with this mark. It gives them only once they are gone from the disk too.
@@ -141,7 +143,7 @@ impl Conversation {
     pub fn rewind(&mut self, mark: Mark, is_lost: impl Fn(&str) -> bool) {
         let mut is_past = false;
         self.retain(|line| {
-            is_past |= line.strip_prefix(mark.letter()).is_some_and(|value| is_lost(value.trim_end()));
+            is_past |= mark.value_of(line).is_some_and(|value| is_lost(value.trim_end()));
             !is_past || is_about_listing(line)
         });
     }
@@ -152,19 +154,19 @@ impl Conversation {
     }
 
     fn retain(&mut self, mut is_kept: impl FnMut(&str) -> bool) {
-        let kept: String = self.lines.split_inclusive('\n').filter(|line| is_kept(line)).collect();
-        if kept.len() < self.lines.len() {
-            // ext4 flushes a file that is cut to nothing and written again, so only what changed is cut off.
-            let unchanged = self.lines.bytes().zip(kept.bytes()).take_while(|(old, new)| old == new).count();
-            (self.lines, self.saved, self.has_stale_end) = (kept, self.saved.min(unchanged), true);
-        }
+        let Some(first) = self.lines.iter().position(|line| !is_kept(line)) else { return };
+        let later = self.lines.split_off(first).into_iter().skip(1);
+        self.lines.extend(later.filter(|line| is_kept(line)));
+        // ext4 flushes a file that is cut to nothing and written again, so only what changed is cut off.
+        (self.saved, self.has_stale_end) = (self.saved.min(first), true);
     }
 
     /// Whether the file now holds every line.
     fn save(&mut self) -> bool {
         let Some(file) = &mut self.file else { return false };
-        let is_cut = !self.has_stale_end || file.set_len(self.saved as u64).is_ok();
-        let is_saved = is_cut && file.write_all(&self.lines.as_bytes()[self.saved..]).is_ok();
+        let (saved, unsaved) = self.lines.split_at(self.saved);
+        let is_cut = !self.has_stale_end || file.set_len(saved.iter().map(|line| line.len() as u64).sum()).is_ok();
+        let is_saved = is_cut && file.write_all(unsaved.concat().as_bytes()).is_ok();
         self.has_stale_end = !is_saved;
         if is_saved {
             self.saved = self.lines.len();
@@ -182,6 +184,11 @@ impl Drop for Conversation {
 impl Mark {
     fn letter(self) -> char {
         char::from(self as u8)
+    }
+
+    /// The value of a line that has this mark.
+    fn value_of(self, line: &str) -> Option<&str> {
+        (line.as_bytes()[0] == self as u8).then(|| line[1..].trim_end_matches(['\r', '\n']))
     }
 }
 
