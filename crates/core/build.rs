@@ -11,12 +11,14 @@ use std::{env, fs};
 mod text {
     pub mod phrase_table;
     mod stop_words;
+    pub mod technology_names;
     pub mod terms;
     pub mod word_table;
     mod words;
 }
 
 use text::phrase_table;
+use text::technology_names::{TECHNOLOGIES, TOOLS};
 use text::terms::term_of;
 use text::word_table::{Key, WordTable, encode};
 
@@ -37,9 +39,12 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
     println!("cargo::rerun-if-changed=data");
     write_situations(&out)?;
-    for (name, words) in
-        [("word-counts", word_counts()?), ("everyday-words", everyday_words()?), ("function-words", function_words())]
-    {
+    for (name, words) in [
+        ("word-counts", word_counts()?),
+        ("everyday-words", everyday_words()?),
+        ("function-words", function_words()),
+        ("technologies", technologies()),
+    ] {
         fs::write(out.join(name), table(words.iter().map(|(word, &value)| (Key::of(word), value)).collect()))?;
     }
 
@@ -91,6 +96,19 @@ fn function_words() -> BTreeMap<String, u32> {
         }
     }
     words
+}
+
+/// Each name of a technology or of one of its tools, with that technology's row.
+fn technologies() -> BTreeMap<String, u32> {
+    let mut rows = BTreeMap::new();
+    for ((names, ..), row) in TECHNOLOGIES.iter().zip(0..) {
+        rows.extend(names.iter().map(|&name| (name.to_owned(), row)));
+    }
+    for &(technology, tools) in TOOLS {
+        let row = rows[technology];
+        rows.extend(tools.iter().map(|&tool| (tool.to_owned(), row)));
+    }
+    rows
 }
 
 /// Writes the three files that `route::situation` reads.

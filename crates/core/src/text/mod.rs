@@ -10,6 +10,7 @@ mod sentences;
 mod stop_words;
 mod subject;
 mod technologies;
+mod technology_names;
 mod terms;
 mod word_table;
 mod words;

@@ -1,77 +1,10 @@
 //! The languages and frameworks that a word can name.
 
-use std::sync::LazyLock;
+use super::technology_names::{TECHNOLOGIES, TOOLS};
+use super::word_table::{Key, WordTable};
 
-use foldhash::HashMap;
-
-/// Languages and application frameworks, of which a project uses some and not the others. Each row has the words
-/// that name one (the first is its usual name), the rows that it implies, and its file extensions.
-/// An index refers to rows by position, so a change needs a new [`ANALYZER_VERSION`](super::ANALYZER_VERSION).
-#[rustfmt::skip]
-const TECHNOLOGIES: &[(&[&str], &[&str], &[&str])] = &[
-    (&["python"], &[], &["py", "pyi", "ipynb"]),
-    (&["javascript", "js", "nodejs", "node"], &[], &["js", "mjs", "cjs", "jsx"]),
-    (&["typescript", "ts"], &["javascript"], &["ts", "mts", "cts", "tsx"]),
-    (&["golang", "go"], &[], &["go"]),
-    (&["rust"], &[], &["rs"]),
-    (&["java"], &[], &["java"]),
-    (&["kotlin"], &[], &["kt", "kts"]),
-    (&["scala"], &[], &["scala"]),
-    (&["csharp", "c#", ".net", "dotnet", "aspnet"], &[], &["cs", "csproj", "sln"]),
-    (&["fsharp"], &[], &["fs", "fsproj"]),
-    (&["cpp", "c++"], &[], &["cpp", "cc", "cxx", "hpp"]),
-    (&["swift", "swiftui", "uikit"], &[], &["swift"]),
-    (&["php"], &[], &["php"]),
-    (&["ruby"], &[], &["rb"]),
-    (&["perl"], &[], &["pl", "pm"]),
-    (&["elixir"], &[], &["ex", "exs"]),
-    (&["haskell"], &[], &["hs"]),
-    (&["clojure"], &[], &["clj"]),
-    (&["dart"], &[], &["dart"]),
-    (&["lua"], &[], &["lua"]),
-    (&["zig"], &[], &["zig"]),
-    (&["julia"], &[], &["jl"]),
-    (&["solidity"], &[], &["sol"]),
-    (&["django"], &["python"], &[]),
-    (&["fastapi"], &["python"], &[]),
-    (&["flask"], &["python"], &[]),
-    (&["react"], &["javascript"], &[]),
-    (&["nextjs", "next"], &["javascript", "react"], &[]),
-    (&["vue", "vuejs"], &["javascript"], &["vue"]),
-    (&["nuxt"], &["javascript", "vue"], &[]),
-    (&["angular"], &["javascript", "typescript"], &[]),
-    (&["svelte", "sveltekit"], &["javascript"], &["svelte"]),
-    (&["astro"], &["javascript"], &["astro"]),
-    (&["nestjs"], &["javascript", "typescript"], &[]),
-    (&["expo"], &["javascript", "react"], &[]),
-    (&["electron"], &["javascript"], &[]),
-    (&["tauri"], &["rust"], &[]),
-    (&["springboot", "spring"], &["java"], &[]),
-    (&["quarkus"], &["java"], &[]),
-    (&["android"], &[], &[]),
-    (&["laravel"], &["php"], &[]),
-    (&["symfony"], &["php"], &[]),
-    (&["wordpress"], &["php"], &[]),
-    (&["rails"], &["ruby"], &[]),
-    (&["flutter"], &["dart"], &[]),
-    (&["blazor"], &["csharp"], &[]),
-    (&["unity"], &["csharp"], &[]),
-    (&["godot"], &[], &["gd"]),
-];
-
-/// Tools and libraries that belong to one technology. Each names that technology, and a small part of the work in it.
-const TOOLS: &[(&str, &[&str])] = &[
-    ("python", &["pytest", "pyunit", "pydantic", "asyncio"]),
-    ("javascript", &["jest", "vitest", "mocha", "npm", "pnpm"]),
-    ("rust", &["cargo", "tokio"]),
-    ("java", &["junit", "testng", "maven"]),
-    ("csharp", &["msbuild", "nuget", "xunit", "nunit", "mstest"]),
-    ("cpp", &["cmake"]),
-    ("swift", &["swiftdata", "xctest"]),
-    ("php", &["phpunit"]),
-    ("ruby", &["rspec", "minitest"]),
-    ("solidity", &["hardhat"]),
-];
+/// Each name of a technology or of one of its tools, with its row.
+static ROWS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/technologies")));
 
 /// Names that are ordinary words too. They count in a manifest, and not in a skill's name or a prompt.
 const AMBIGUOUS: &[&str] = &["next", "node"];
@@ -127,24 +60,9 @@ pub fn language_of_extension(extension: &str) -> Option<&'static str> {
     TECHNOLOGIES.iter().find(|(.., extensions)| extensions.contains(&extension)).map(|(names, ..)| names[0])
 }
 
-/// Each name of a technology or of one of its tools, with its row.
-static ROWS: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
-    let mut rows = HashMap::with_capacity_and_hasher(4 * TECHNOLOGIES.len(), Default::default());
-    for (row, (names, ..)) in TECHNOLOGIES.iter().enumerate() {
-        rows.extend(names.iter().map(|&name| (name, row)));
-    }
-    for (technology, tools) in TOOLS {
-        let row = rows[technology];
-        rows.extend(tools.iter().map(|&tool| (tool, row)));
-    }
-    rows
-});
-
 fn row(word: &str) -> Option<usize> {
-    if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        return ROWS.get(word.to_ascii_lowercase().as_str()).copied();
-    }
-    ROWS.get(word).copied()
+    let key = word.bytes().fold(Key::of(""), |key, byte| key.then([byte.to_ascii_lowercase()]));
+    ROWS.get(key).map(|row| row as usize)
 }
 
 fn with_implied(word: &str) -> u64 {
