@@ -17,8 +17,8 @@ SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .te
 /* The end of the code does not fill a huge page, and is slow to map. It gets the parsers, which no prompt runs. */
 SECTIONS {
   .parsers : {
-    *libserde_saphyr-*:(.text*) *_parser-*.rlib:(.text*) *libpulldown_cmark-*:(.text* .rodata*)
-    *libencoding_rs-*:(.text* .rodata*)
+    *(.text.*serde_saphyr* .text.*granit_parser* .text.*jsonc_parser* .text.*toml_* .text.*pulldown_cmark*)
+    *libencoding_rs-*:(.rodata*)
   }
 } INSERT AFTER .iplt;
 ";
@@ -53,6 +53,7 @@ fn main() -> io::Result<()> {
     for args in [&compact[..], &linking] {
         if works(args, &out)? {
             args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bin=asf-hook={arg}"));
+            println!("cargo::rustc-link-arg-bin=asf-hook=-Wl,--wrap=_dl_get_origin");
             return Ok(());
         }
     }

@@ -16,3 +16,12 @@ fn main() -> ExitCode {
 extern "C" fn start() -> std::ffi::c_int {
     (main() != ExitCode::SUCCESS).into()
 }
+
+/// A static glibc starts by reading /proc/self/exe, in case `dlopen` should meet `$ORIGIN` in a path. build.rs has it
+/// call this instead, which says that the origin is unknown, as it is without /proc.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[expect(unsafe_code)]
+#[unsafe(export_name = "__wrap__dl_get_origin")]
+extern "C" fn unknown_origin() -> isize {
+    -1
+}
