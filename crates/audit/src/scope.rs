@@ -36,8 +36,8 @@ impl Loaded {
             let is_added = |file: &str| routing.view.root_of(file).is_some_and(|root| root.kind == Kind::Other);
             // One file may hold many manifests, and many hosts may load it.
             let earlier = files.clone();
-            for listed in routing.skills().filter(|listed| listed.loaded_by_host || is_added(listed.card.path)) {
-                let file = PathBuf::from(listed.card.path);
+            for listed in routing.skills().filter(|listed| listed.loaded_by_host || is_added(listed.path)) {
+                let file = PathBuf::from(listed.path);
                 extras.extend(listed.origin.plugin().and_then(|_| plugin_folder(&file)));
                 if listed.kind == Kind::Subagent {
                     extras.insert(file);
@@ -55,7 +55,7 @@ impl Loaded {
             }
         }
         skills.par_iter_mut().filter(|skill| skill.format != Format::Manifest).for_each(read_body);
-        let files_of = |routing: &Routing| routing.host_skills().map(|skill| skill.card.path.into()).collect();
+        let files_of = |routing: &Routing| routing.host_skills().map(|skill| skill.path.into()).collect();
         let listed = hosts.iter().map(|(host, routing)| (*host, files_of(routing))).collect();
         Self { catalog: Catalog::new(Vec::new(), skills, report), extras, listed, has_added }
     }

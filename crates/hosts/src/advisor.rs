@@ -46,12 +46,12 @@ pub struct Advisor<'a> {
 /// A host lets its model read the skills that it loads itself. A project's could be a stranger's link to any file.
 pub fn by_path(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
     let is_added = !skill.loaded_by_host && !skill.belongs_to_project();
-    if is_added { by_copy(advisor, skill) } else { Access::read(skill.card.path) }
+    if is_added { by_copy(advisor, skill) } else { Access::read(skill.path) }
 }
 
 /// By the path of a copy, where reading the file itself would take an approval.
 pub fn by_copy(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
-    let (call, file) = (advisor.call, Path::new(skill.card.path));
+    let (call, file) = (advisor.call, Path::new(skill.path));
     let is_in_project =
         || Some(file.canonicalize().ok()?.starts_with(call.session.project.as_ref()?.canonicalize().ok()?));
     let needs_copy = call.host.readable_folder().is_some() && is_in_project() != Some(true);
@@ -86,7 +86,7 @@ impl<'a> Advisor<'a> {
     /// For a typed `/name` that the host has no command for, and so sends as text.
     pub fn pass_on(&self, skill: &Listed<'_>) -> Option<Hint> {
         let id = skill.id;
-        (Path::new(skill.card.path).exists() && self.routing.is_within_reach(skill)).then(|| {
+        (Path::new(skill.path).exists() && self.routing.is_within_reach(skill)).then(|| {
             let access = self.access(skill);
             let context = format!("The request starts with the name of the installed skill {id}: {}.", access.words());
             Hint { context: hint::inert(&context), summary: Some(format!("asf passed on: {id}")) }
@@ -154,14 +154,14 @@ impl<'a> Advisor<'a> {
     }
 
     pub fn access(&self, skill: &Listed<'_>) -> Access {
-        let extension = Path::new(skill.card.path).extension();
+        let extension = Path::new(skill.path).extension();
         if extension.is_some_and(|kind| kind.eq_ignore_ascii_case("md") || kind == "markdown") {
             return (self.access)(self, skill);
         }
         Access::Otherwise(match tool_name(self.call, self.routing, skill.id) {
             Some(name) => self.call.host.mcp_access(&name),
-            None if skill.card.path.is_empty() => "a manifest".to_owned(),
-            None => format!("described in {}", skill.card.path),
+            None if skill.path.is_empty() => "a manifest".to_owned(),
+            None => format!("described in {}", skill.path),
         })
     }
 
@@ -281,7 +281,7 @@ impl<'a> Advisor<'a> {
     }
 
     fn background(&self, skill: &Listed<'a>) -> Background<'a> {
-        let description = full_description(self.routing, skill.id, skill.card.description);
+        let description = full_description(self.routing, skill.id, skill.description());
         let description = abridge(&description, DESCRIPTION_CHARS).into_owned().into();
         Background { id: skill.id, description, access: self.access(skill) }
     }
@@ -294,7 +294,7 @@ impl<'a> Advisor<'a> {
 
     fn can_be_offered(&self, skill: &Listed<'_>) -> bool {
         let is_usable = skill.kind != Kind::Bundled && !(self.is_subagent && skill.kind == Kind::Subagent);
-        let exists = || skill.card.path.is_empty() || Path::new(skill.card.path).exists();
+        let exists = || skill.path.is_empty() || Path::new(skill.path).exists();
         is_usable && !skill.is_manual_only && !self.routing.is_muted(skill.id) && exists()
     }
 

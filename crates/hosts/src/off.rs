@@ -13,7 +13,7 @@ use crate::store::{Kind, Listed, Root, Routing};
 pub fn turned_off(surveys: &[Survey], routing: &Routing) -> Vec<String> {
     let found: Vec<HashSet<&str>> = surveys.iter().map(|survey| of_host(survey, routing)).collect();
     let is_offered = |id: &str| {
-        let path = routing.get(id).map_or("", |skill| skill.card.path);
+        let path = routing.get(id).map_or("", |skill| skill.path);
         let others = surveys.iter().zip(&found).filter(|(survey, off)| !survey.is_absent && !off.contains(id));
         // A copy in the other host's folder is indexed under the first one's path.
         let mut roots = others.flat_map(|(survey, _)| survey.user.iter().chain(&survey.project));
@@ -31,7 +31,7 @@ fn of_host<'a>(survey: &Survey, routing: &'a Routing) -> HashSet<&'a str> {
     }
     let mut rules = Rules::new(&survey.off, routing);
     let roots: Vec<Root> = survey.user.iter().chain(&survey.project).map(Root::from).collect();
-    let candidates = routing.skills().filter(|skill| roots.iter().any(|root| root.holds(skill.card.path)));
+    let candidates = routing.skills().filter(|skill| roots.iter().any(|root| root.holds(skill.path)));
     let bundled = routing.view.bundled.index().into_iter().flat_map(|index| (0..index.len()).map(|at| index.id(at)));
     let bundled = bundled.filter_map(|id| routing.get(id)).filter(|skill| skill.kind == Kind::Bundled);
     candidates.chain(bundled).filter(|skill| rules.turn_off(skill, &routing.router)).map(|skill| skill.id).collect()
@@ -79,7 +79,7 @@ impl<'a> Rules<'a> {
 
     fn turn_off(&mut self, skill: &Listed<'_>, router: &Router) -> bool {
         let has_paths = !self.paths.is_empty() || !self.file_switches.is_empty();
-        let file = has_paths.then(|| self.real_paths.resolve(skill.card.path.as_ref()));
+        let file = has_paths.then(|| self.real_paths.resolve(skill.path.as_ref()));
         let name =
             (!self.name_switches.is_empty()).then(|| router.skill(skill.id)).flatten().map(|it| it.manifest.name);
         let by_name = name.and_then(|name| self.name_switches.get(name.as_str()));

@@ -116,7 +116,7 @@ impl Resolver {
         let needs_both_keys = self.surveys.iter().all(|survey| survey.needs_both_keys);
         let skills = router.layers().flat_map(|layer| (0..layer.len()).map(move |at| (layer, at)));
         let passed_over = skills.filter_map(|(layer, at)| {
-            let file = layer.card(at).path;
+            let file = layer.path(at);
             let is_incomplete = needs_both_keys && layer.facts(at).has(Facts::LACKS_A_KEY);
             (is_incomplete || is_misspelled(file.as_ref())).then(|| file.to_owned())
         });

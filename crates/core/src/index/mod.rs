@@ -18,7 +18,7 @@ pub use compile::compile;
 pub use dictionary::{Dictionary, Postings};
 pub use file::{FILE_NAME, MAPPED_WHOLE};
 pub use format::{CardField, Facts, Hit, Posting};
-pub use reader::{Card, Conditions, Index};
+pub use reader::{Conditions, Index};
 pub use searchable::{PHRASE_PREFIX, searchable};
 pub use spelling::{completions, near_misses};
 pub use weight::{idf, mass, rarity, weight};

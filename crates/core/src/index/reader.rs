@@ -37,16 +37,6 @@ pub struct Conditions {
     pub when_to_use: Option<String>,
 }
 
-/// What a bundle shows of a skill. Lists hold an item to a line.
-#[derive(Debug, Clone, Copy)]
-pub struct Card<'a> {
-    pub description: &'a str,
-    pub path: &'a str,
-    pub inputs: &'a str,
-    pub outputs: &'a str,
-    pub missing: &'a str,
-}
-
 impl Index {
     /// Takes the bytes of an index file, and checks all of them.
     pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, IndexFault> {
@@ -145,7 +135,7 @@ impl Index {
     #[doc(hidden)]
     pub fn position(&self, id: &str) -> Option<usize> {
         // Most ids are their own name, which spares the search.
-        if let Some(skill) = self.named(id).filter(|&skill| self.id(skill) == id) {
+        if let Some(skill) = self.named(id).filter(|&skill| self.row(Section::Ids, skill) == id.as_bytes()) {
             return Some(skill);
         }
         let (ids, mut range) = (self.section(Section::Ids), 0..self.len());
@@ -162,10 +152,11 @@ impl Index {
 
     #[doc(hidden)]
     pub fn id(&self, skill: usize) -> &str {
-        self.text(Section::Ids, skill)
+        as_text(self.row(Section::Ids, skill))
     }
 
     /// Format 1 has none stored, and another analyzer's mean something else.
+    #[inline]
     pub(crate) fn subject(&self, skill: usize) -> Subject {
         let all = <[StoredSubject]>::ref_from_bytes(self.section(Section::Subjects)).unwrap_or_default();
         let stored = all.get(skill).filter(|_| self.has_current_analyzer());
@@ -173,11 +164,13 @@ impl Index {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn facts(&self, skill: usize) -> Facts {
         self.all_facts().get(skill).copied().unwrap_or_else(Facts::new_zeroed)
     }
 
     /// Starts to fetch the skill's facts and subject from memory.
+    #[inline]
     pub(crate) fn prefetch(&self, skill: usize) {
         prefetch_index(self.section(Section::Facts), skill * size_of::<Facts>());
         prefetch_index(self.section(Section::Subjects), skill * size_of::<StoredSubject>());
@@ -186,16 +179,16 @@ impl Index {
     /// The same for its id and its edges.
     pub(crate) fn prefetch_rows(&self, skill: usize) {
         for section in [Section::Ids, Section::Edges] {
-            prefetch_index(table::row(self.section(section), skill).unwrap_or_default(), 0);
+            prefetch_index(self.row(section, skill), 0);
         }
     }
 
     /// The same for its path.
     pub(crate) fn prefetch_path(&self, skill: usize) {
-        let row = table::row(self.section(Section::Cards), skill * CARD_FIELDS + CardField::Path as usize);
-        prefetch_index(row.unwrap_or_default(), 0);
+        prefetch_index(self.card_bytes(skill, CardField::Path), 0);
     }
 
+    #[inline]
     pub(crate) fn all_facts(&self) -> &[Facts] {
         <[Facts]>::ref_from_bytes(self.section(Section::Facts)).unwrap_or_default()
     }
@@ -203,8 +196,7 @@ impl Index {
     /// The edges from a skill: prerequisites first, in the order in which they were declared.
     #[doc(hidden)]
     pub fn edges(&self, skill: usize) -> impl Iterator<Item = (usize, Edge)> {
-        let row = table::row(self.section(Section::Edges), skill).unwrap_or_default();
-        <[StoredEdge]>::ref_from_bytes(row)
+        <[StoredEdge]>::ref_from_bytes(self.row(Section::Edges, skill))
             .unwrap_or_default()
             .iter()
             .map(|stored| (stored.target.get() as usize, stored.edge()))
@@ -212,35 +204,36 @@ impl Index {
     }
 
     #[doc(hidden)]
-    pub fn card(&self, skill: usize) -> Card<'_> {
-        let field = |field| self.card_field(skill, field);
-        Card {
-            description: field(CardField::Description),
-            path: field(CardField::Path),
-            inputs: field(CardField::Inputs),
-            outputs: field(CardField::Outputs),
-            missing: field(CardField::Missing),
-        }
+    pub fn description(&self, skill: usize) -> &str {
+        self.card_field(skill, CardField::Description)
+    }
+
+    /// Empty if the skill has no file.
+    #[doc(hidden)]
+    pub fn path(&self, skill: usize) -> &str {
+        self.card_field(skill, CardField::Path)
     }
 
     pub(crate) fn card_field(&self, skill: usize, field: CardField) -> &str {
-        self.text(Section::Cards, skill * CARD_FIELDS + field as usize)
+        as_text(self.card_bytes(skill, field))
+    }
+
+    pub(crate) fn card_bytes(&self, skill: usize, field: CardField) -> &[u8] {
+        self.row(Section::Cards, skill * CARD_FIELDS + field as usize)
     }
 
     /// This parses the manifest alone. The links that follow it are most of a row.
     pub(crate) fn conditions(&self, skill: usize) -> Conditions {
-        let row = table::row(self.section(Section::Details), skill).unwrap_or_default();
-        let manifest = row.strip_prefix(br#"{"manifest":"#).unwrap_or_default();
+        let manifest = self.row(Section::Details, skill).strip_prefix(br#"{"manifest":"#).unwrap_or_default();
         Conditions::deserialize(&mut serde_json::Deserializer::from_slice(manifest)).unwrap_or_default()
     }
 
     /// All of a skill but its body. This parses JSON, so routing does without it.
     #[doc(hidden)]
     pub fn skill(&self, skill: usize) -> Skill {
-        let row = table::row(self.section(Section::Details), skill).unwrap_or_default();
-        let (mut whole, card) = (serde_json::from_slice::<Skill>(row).unwrap_or_default(), self.card(skill));
-        card.description.clone_into(&mut whole.manifest.description);
-        whole.path = card.path.into();
+        let mut whole = serde_json::from_slice::<Skill>(self.row(Section::Details, skill)).unwrap_or_default();
+        self.description(skill).clone_into(&mut whole.manifest.description);
+        whole.path = self.path(skill).into();
         whole
     }
 
@@ -248,13 +241,19 @@ impl Index {
         (self.header.format != 1).then(|| WordTable::new(self.section(section)))
     }
 
+    #[inline]
     fn section(&self, section: Section) -> &[u8] {
         &self.as_bytes()[self.sections[section as usize].clone()]
     }
 
-    fn text(&self, section: Section, row: usize) -> &str {
-        table::row(self.section(section), row).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+    /// Empty in a damaged table.
+    fn row(&self, table: Section, at: usize) -> &[u8] {
+        table::row(self.section(table), at).unwrap_or_default()
     }
+}
+
+fn as_text(row: &[u8]) -> &str {
+    str::from_utf8(row).unwrap_or_default()
 }
 
 impl fmt::Debug for Index {

@@ -17,7 +17,7 @@ const CLAUSE_ENDS: &[&str] = &[". ", "; ", ", ", " — ", " – ", " - ", " (", 
 
 /// `description` in at most `limit` characters. Each part that is cut short ends with `…`.
 pub fn abridge(description: &str, limit: usize) -> Cow<'_, str> {
-    if description.len() <= limit || description.chars().nth(limit).is_none() {
+    if char_offset(description, limit).is_none() {
         return description.into();
     }
     let mut parts = sentences(description);

@@ -78,10 +78,14 @@ impl Context {
     }
 
     pub(super) fn owns(&self, library: &Library, skill: SkillNumber) -> bool {
-        // The index spells its paths as `components` does too, and comparing text is much quicker than comparing paths.
-        let Some(folder) = self.project_folder.as_deref().and_then(|folder| folder.to_str()) else { return false };
-        let rest = library.card_field(skill, CardField::Path).strip_prefix(folder.trim_end_matches(is_separator));
-        rest.is_some_and(|rest| rest.starts_with(is_separator))
+        // The index spells its paths as `components` does too, and comparing bytes is much quicker than comparing paths.
+        let Some(folder) = &self.project_folder else { return false };
+        let folder = match folder.as_os_str().as_encoded_bytes() {
+            [root @ .., last] if is_separator((*last).into()) => root,
+            folder => folder,
+        };
+        let rest = library.card_bytes(skill, CardField::Path).strip_prefix(folder);
+        rest.and_then(<[u8]>::first).is_some_and(|&next| is_separator(next.into()))
     }
 
     /// `services/api/` for a skill in the project's `services/api/.claude/skills`, and empty for any other.

@@ -9,7 +9,7 @@ use super::library::{Library, SkillNumber};
 use super::plan::{Mention, plan};
 use super::query::Query;
 use super::warning::Warning;
-use crate::index::Facts;
+use crate::index::{CardField, Facts};
 
 /// What a bundle is made from.
 pub struct Delivery<'a> {
@@ -83,13 +83,14 @@ impl Delivery<'_> {
     }
 
     fn entry(&mut self, member: &Member, confidence: f32) -> Entry {
-        let (id, card) = (self.library.id(member.skill).to_owned(), self.library.card(member.skill));
+        let id = self.library.id(member.skill).to_owned();
         let via = member.via.map(|via| self.library.id(via).to_owned());
         self.warnings.extend(member.caveat.map(|caveat| match via.clone() {
             Some(skill) => Warning::UnusablePrerequisite { skill, needs: id.clone(), caveat },
             None => Warning::Unusable { skill: id.clone(), caveat },
         }));
-        let (description, path) = (card.description.to_owned(), card.path.to_owned());
+        let field = |field| self.library.card_field(member.skill, field).to_owned();
+        let (description, path) = (field(CardField::Description), field(CardField::Path));
         Entry { id, description, path, reason: member.reason, confidence, via, caveat: member.caveat }
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::catalog::{Edge, Link, Relation, Skill};
-use crate::index::{Card, CardField, Facts, Index};
+use crate::index::{CardField, Facts, Index};
 use crate::text::{Subject, estimate_tokens, name_key};
 
 /// What a list spends on each entry besides its id and description.
@@ -33,6 +33,7 @@ impl Library {
     }
 
     /// The skill's layer and its position there.
+    #[inline]
     pub fn locate(&self, skill: SkillNumber) -> (&Index, usize) {
         let mut at = skill;
         for layer in &self.layers {
@@ -67,11 +68,13 @@ impl Library {
         layer.id(at)
     }
 
+    #[inline]
     pub fn facts(&self, skill: SkillNumber) -> Facts {
         let (layer, at) = self.locate(skill);
         layer.facts(at)
     }
 
+    #[inline]
     pub fn prefetch(&self, skill: SkillNumber) {
         let (layer, at) = self.locate(skill);
         layer.prefetch(at);
@@ -87,14 +90,15 @@ impl Library {
         layer.prefetch_path(at);
     }
 
+    #[inline]
     pub fn subject(&self, skill: SkillNumber) -> Subject {
         let (layer, at) = self.locate(skill);
         layer.subject(at)
     }
 
-    pub fn card(&self, skill: SkillNumber) -> Card<'_> {
+    pub fn card_bytes(&self, skill: SkillNumber, field: CardField) -> &[u8] {
         let (layer, at) = self.locate(skill);
-        layer.card(at)
+        layer.card_bytes(at, field)
     }
 
     pub fn card_field(&self, skill: SkillNumber, field: CardField) -> &str {

@@ -9,7 +9,7 @@ use super::pipeline::{Pipeline, with_recall};
 use super::query::Query;
 use crate::catalog::{Relation, Skill};
 use crate::error::{Error, Result};
-use crate::index::{Facts, Index};
+use crate::index::{CardField, Facts, Index};
 
 /// A replacement for stage 2 alone, such as a cross-encoder.
 pub trait Reranker {
@@ -56,7 +56,8 @@ impl Router {
 
     fn finish_with(&self, pipeline: &Pipeline<'_>, task: &str, reranker: &dyn Reranker) -> Result<Answer> {
         let mut candidates = pipeline.candidates();
-        let text = |skill| format!("{}: {}", self.library.id(skill), self.library.card(skill).description);
+        let text =
+            |skill| format!("{}: {}", self.library.id(skill), self.library.card_field(skill, CardField::Description));
         let texts: Vec<String> = candidates.iter().map(|candidate| text(candidate.skill)).collect();
         let scores =
             if texts.is_empty() { Vec::new() } else { reranker.rerank(task, &texts).map_err(Error::Reranker)? };

@@ -52,7 +52,7 @@ fn is_hidden(c: char) -> bool {
 
 /// `text` in at most `limit` characters, cut at a word's end where one is near and marked with `…`.
 pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
-    if text.len() <= limit || text.chars().nth(limit).is_none() {
+    if char_offset(text, limit).is_none() {
         return text.into();
     }
     let Some(room) = limit.checked_sub(1).and_then(|kept| char_offset(text, kept)) else {
@@ -67,6 +67,9 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 
 /// Where the character at this position starts. `Chars` skips ahead in blocks, which `CharIndices` does not.
 pub(crate) fn char_offset(text: &str, position: usize) -> Option<usize> {
+    if text.as_bytes().get(..=position)?.is_ascii() {
+        return Some(position);
+    }
     let mut chars = text.chars();
     let found = chars.nth(position)?;
     Some(text.len() - chars.as_str().len() - found.len_utf8())

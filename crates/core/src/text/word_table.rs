@@ -61,6 +61,7 @@ impl<'a> WordTable<'a> {
     }
 
     /// The slot that holds the key, or else the one where it belongs.
+    #[inline]
     fn place_of(self, key: Key) -> Option<usize> {
         let home = self.home_of(key);
         let ends_search = |&at: &usize| u64::from_le_bytes(self.0[at]) >> 32 <= key.fingerprint();

@@ -39,7 +39,7 @@ pub fn deliver(advisor: &Advisor<'_>, file: &str) -> Option<PathBuf> {
 /// Hidden files such as `.env` do not count, nor do links that lead out of the skill's folder. Nor does a project's skill,
 /// whose folder a stranger could link to anywhere.
 fn holds(skill: &Listed<'_>, file: &Path, real: &Path) -> bool {
-    let own = Path::new(skill.card.path);
+    let own = Path::new(skill.path);
     let folder = own.parent().filter(|folder| skill.kind == Kind::Skill && file.starts_with(folder));
     let inner = folder.and_then(|folder| real.strip_prefix(folder.canonicalize().ok()?).ok());
     let is_plain = inner.is_some_and(|inner| inner.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")));

@@ -92,7 +92,7 @@ fn before_tool(call: &Call<'_>, routing: &Routing) -> anyhow::Result<Value> {
 /// Reading a skill's file is how the model loads a skill that the host does not offer.
 fn before_read(mut advisor: Advisor<'_>, file: &str) -> anyhow::Result<Value> {
     let (call, routing) = (advisor.call, advisor.routing);
-    let skill = routing.view.root_of(file).and_then(|_| routing.skills().find(|skill| skill.card.path == file));
+    let skill = routing.view.root_of(file).and_then(|_| routing.skills().find(|skill| skill.path == file));
     let hint = advisor.on_action(skill.map_or(Action::Touch(file), |skill| Action::Load(skill.id)));
     let Some(copy) = copy::deliver(&advisor, file) else { return Ok(call.reply(hint?)) };
     let no_hint = |_| json!({"hookSpecificOutput": {"hookEventName": call.event.name()}});
@@ -120,7 +120,7 @@ fn has_skill_tool(routing: &Routing, agent_type: &str) -> bool {
     let Some(agent) = routing.subagent(agent_type) else {
         return agent_type.is_empty() || agent_type != "statusline-setup" && BUILT_IN_AGENTS.contains(&agent_type);
     };
-    let text = read_text(agent.card.path.as_ref(), MAX_AGENT_BYTES).unwrap_or_default();
+    let text = read_text(agent.path.as_ref(), MAX_AGENT_BYTES).unwrap_or_default();
     let fields = frontmatter::parse(&text).fields.unwrap_or_default();
     let names_it = |key: &str| {
         let mut tools =

@@ -58,7 +58,7 @@ pub fn rewrite(call: &Call<'_>, routing: &Routing, of_agents: bool) -> anyhow::R
         let is_skill = matches!(skill.kind, Kind::Skill | Kind::Command);
         (of_agents || is_skill && !name_only.iter().any(|id| id == name)).then_some(skill)
     };
-    let parts = parts(text, |name| Some(find(name)?.card.description));
+    let parts = parts(text, |name| Some(find(name)?.description()));
     let skills: Vec<Option<Offered<'_>>> = parts.iter().map(|part| Some(offer(part, find(part.name?)?))).collect();
     let offered: Vec<Offered<'_>> = skills.iter().flatten().copied().collect();
     let choice = Chooser::new(call.host, call.places()?, routing, Some(&call.dir)).choose(&offered, mode);
@@ -95,7 +95,7 @@ pub fn how_to_search(call: &Call<'_>, search_skill: Option<&str>) -> String {
 fn offer<'a>(part: &Part<'_>, skill: Listed<'a>) -> Offered<'a> {
     let chars = part.description().chars().count();
     let shown = if chars == 0 { Shown::Named } else { Shown::Described(chars) };
-    Offered { id: skill.id, description: skill.card.description, shown }
+    Offered { id: skill.id, description: skill.description(), shown }
 }
 
 fn line(name: &str, id: &str, part: &Part<'_>, choice: &Choice<'_>) -> String {

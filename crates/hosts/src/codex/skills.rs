@@ -84,7 +84,7 @@ fn turned_off(places: &Places, config: &DocumentMut) -> Vec<Off> {
 }
 
 fn is_manual_only(skill: &Listed<'_>) -> bool {
-    let yaml = read_text(&Path::new(skill.card.path).with_file_name("agents").join("openai.yaml"), MAX_POLICY_BYTES);
+    let yaml = read_text(&Path::new(skill.path).with_file_name("agents").join("openai.yaml"), MAX_POLICY_BYTES);
     let policy = yaml.ok().and_then(|yaml| frontmatter::parse_yaml(&yaml, 1, &mut Vec::new()).shift_remove("policy"));
     policy.is_some_and(|policy| policy["allow_implicit_invocation"] == false)
 }

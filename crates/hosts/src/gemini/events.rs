@@ -79,7 +79,7 @@ fn serve(call: &Call<'_>, path: &str) -> anyhow::Result<String> {
             let skill = copy::skill_name(path).and_then(|name| routing.get(routing.id_of(name)?));
             let skill = skill.filter(|skill| routing.is_within_reach(skill)).context("there is no such skill")?;
             ensure!(!is_with_host(&advisor, &skill), "the skill is loaded through the host, which asks the user");
-            deliver(call, skill.card.path.as_ref())
+            deliver(call, skill.path.as_ref())
         }
     };
     Ok(file.context("the host's temporary folder cannot be written")?.to_string_lossy().into_owned())

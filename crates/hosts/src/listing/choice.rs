@@ -70,7 +70,7 @@ impl<'a> Chooser<'a> {
     pub fn offered(&self, is_listed: impl Fn(&str) -> bool) -> Vec<Offered<'a>> {
         let routing = self.routing;
         let skills = routing.host_skills().filter(|skill| !skill.is_manual_only && is_listed(skill.id));
-        let mut skills: Vec<(&str, &str)> = skills.map(|skill| (skill.id, skill.card.description)).collect();
+        let mut skills: Vec<(&str, &str)> = skills.map(|skill| (skill.id, skill.description())).collect();
         skills.sort_by_cached_key(|(id, _)| Reverse(self.uses.get(*id).map_or(0, |used| used.count)));
         let shown = match self.host.listing().rules.first() {
             Some(rule) => rule.apply(&skills),
@@ -84,10 +84,10 @@ impl<'a> Chooser<'a> {
 
     /// The subagent types, which a host describes whole.
     pub fn offered_subagents(&self) -> Vec<Offered<'a>> {
-        let offer = |Listed { id, card, .. }| Offered {
-            id,
-            description: card.description,
-            shown: Shown::Described(card.description.chars().count()),
+        let offer = |skill: Listed<'a>| Offered {
+            id: skill.id,
+            description: skill.description(),
+            shown: Shown::Described(skill.description().chars().count()),
         };
         self.routing.subagents().map(offer).collect()
     }
@@ -182,7 +182,7 @@ impl<'a> Choice<'a> {
 
 /// The allowance of a conversation whose start asf did not see. A small catalog is probably listed whole.
 pub fn default_allowance(routing: &Routing) -> usize {
-    let is_small = fits_whole(routing.skills().map(|skill| skill.id.len() + skill.card.description.len()));
+    let is_small = fits_whole(routing.skills().map(|skill| skill.id.len() + skill.description().len()));
     if is_small { 0 } else { ALLOWANCE_BESIDE_HOST }
 }
 

@@ -30,7 +30,7 @@ pub fn opening(call: &Call<'_>, routing: &Routing, note: &str) -> anyhow::Result
     let lacking = choice.descriptions.iter().flatten().filter(|(id, _)| !shown(id).is_described());
     let lines = lacking.filter_map(|(id, description)| {
         // The host gives the path of each skill that it names.
-        let path = routing.get(id)?.card.path;
+        let path = routing.get(id)?.path;
         let access = if shown(id) == Shown::Named { Access::ByName("") } else { Access::read(path) };
         Some(Background { id, description: description.into(), access })
     });

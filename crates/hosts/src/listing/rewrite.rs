@@ -57,7 +57,7 @@ pub fn rewrite(call: &Call<'_>) -> anyhow::Result<String> {
 pub fn predict(call: &Call<'_>, routing: &Routing, mode: Option<Listing>) -> anyhow::Result<()> {
     let chooser = Chooser::new(call.host, call.places()?, routing, Some(&call.dir));
     let skills = routing.host_skills().filter(|skill| mode.is_some() && !skill.is_manual_only);
-    let skills: Vec<(&str, &str)> = skills.map(|skill| (skill.id, skill.card.description)).collect();
+    let skills: Vec<(&str, &str)> = skills.map(|skill| (skill.id, skill.description())).collect();
     let shown = call.host.listing().rules.first().context("the host's listing is not known")?.apply(&skills);
     let offered: Vec<Offered<'_>> =
         skills.into_iter().zip(shown).map(|((id, description), shown)| Offered { id, description, shown }).collect();
@@ -98,7 +98,7 @@ fn choose(call: &Call<'_>, block: &Block<'_>, chars: usize, mode: Listing) -> an
     let mut known = known(routing, block, find);
     let offered = known.iter().filter(|known| !known.skill.is_manual_only);
     let offered: Vec<Offered<'_>> = offered
-        .map(|known| Offered { id: known.skill.id, description: known.skill.card.description, shown: known.shown })
+        .map(|known| Offered { id: known.skill.id, description: known.skill.description(), shown: known.shown })
         .collect();
     let chooser = Chooser::new(call.host, call.places()?, routing, Some(&call.dir));
     let mut choice = chooser.choose(&offered, mode);
@@ -131,7 +131,7 @@ fn known<'a>(routing: &'a Routing, block: &'a Block<'_>, find: impl Fn(&str) -> 
         let shown = Shown::Described(entry.description.chars().count());
         Some(Known { skill: find(&entry.name)?, shown, location: &entry.location })
     });
-    let bare = |shown| move |skill: Listed<'a>| Known { skill, shown, location: skill.card.path };
+    let bare = |shown| move |skill: Listed<'a>| Known { skill, shown, location: skill.path };
     let named = block.bare_names.iter().filter_map(|name| find(name)).map(bare(Shown::Named));
     let mut known: Vec<Known<'a>> = described.chain(named).collect();
     let listed: HashSet<&str> = known.iter().map(|known| known.skill.id).collect();

@@ -92,7 +92,7 @@ fn named_folders(base: &Path, list: &Value) -> impl Iterator<Item = PathBuf> {
 fn filter(folder: &Path, base: &Path, patterns: &Value, selects: bool) -> Option<Off> {
     let (folder, base, patterns) = (folder.to_owned(), base.to_owned(), patterns.is_array().then(|| patterns.clone())?);
     Some(Off::Where(Box::new(move |skill| {
-        let file = Path::new(skill.card.path);
+        let file = Path::new(skill.path);
         file.starts_with(&folder) && is_left_out(file, &base, &patterns, selects)
     })))
 }

@@ -70,7 +70,7 @@ impl Recipe<'_> {
     /// index in memory have no file to be read from, so they are carried over.
     pub fn build_again(&self, scan: Scan, old: Option<&Index>) -> Result<Index> {
         let skills = old.into_iter().flat_map(|old| (0..old.len()).map(move |at| (old, at)));
-        let in_memory = skills.filter(|(old, at)| old.card(*at).path.is_empty()).map(|(old, at)| old.skill(at));
+        let in_memory = skills.filter(|(old, at)| old.path(*at).is_empty()).map(|(old, at)| old.skill(at));
         self.build_if(scan, in_memory.collect(), &|| (), |_, _| Ok(()))
     }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use asf_core::index::{Card, Facts, Index};
+use asf_core::index::{Facts, Index};
 use asf_core::route::{Answer, Context, Entry, Query, Reason, Router, Warning};
 use asf_core::tuning::tuning;
 
@@ -22,18 +22,25 @@ pub struct Routing {
 #[derive(Clone, Copy)]
 pub struct Listed<'a> {
     pub id: &'a str,
-    pub card: Card<'a>,
+    /// Empty if it has no file.
+    pub path: &'a str,
     pub kind: Kind,
     pub origin: &'a Origin,
     /// Whether the host offers it by name from the start of a conversation.
     pub loaded_by_host: bool,
     pub is_manual_only: bool,
+    layer: &'a Index,
+    position: usize,
 }
 
 impl<'a> Listed<'a> {
     /// What the host calls it.
     pub fn name(&self) -> &'a str {
         self.id.strip_prefix(SUBAGENT_PREFIX).filter(|_| self.kind == Kind::Subagent).unwrap_or(self.id)
+    }
+
+    pub fn description(&self) -> &'a str {
+        self.layer.description(self.position)
     }
 
     pub fn belongs_to_project(&self) -> bool {
@@ -146,21 +153,23 @@ impl Routing {
     }
 
     fn listed<'a>(&'a self, layer: &'a Index, at: usize) -> Listed<'a> {
-        let card = layer.card(at);
-        let root = self.view.root_of(card.path);
+        let path = layer.path(at);
+        let root = self.view.root_of(path);
         let kind = match root.map(|root| root.kind) {
             Some(Kind::Subagent) => Kind::Subagent,
-            _ if is_skill_file(card.path) => Kind::Skill,
+            _ if is_skill_file(path) => Kind::Skill,
             kind => kind.unwrap_or(Kind::Other),
         };
-        let is_passed_over = || self.view.passed_over.iter().any(|file| file == card.path);
+        let is_passed_over = || self.view.passed_over.iter().any(|file| file == path);
         Listed {
             id: layer.id(at),
-            card,
+            path,
             kind,
             origin: root.map_or(&Origin::User, |root| &root.origin),
             loaded_by_host: root.is_some_and(|root| root.loaded_by_host) && !is_passed_over(),
             is_manual_only: layer.facts(at).has(Facts::MANUAL_ONLY),
+            layer,
+            position: at,
         }
     }
 
