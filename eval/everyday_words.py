@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes crates/core/data/everyday-words.tsv to stdout, from a folder of public evaluation sets.
+"""Writes crates/index/data/everyday-words.tsv to stdout, from a folder of public evaluation sets.
 
 A word is everyday if many teams use it when they talk to their agent, and use it more than skills' descriptions do.
 """

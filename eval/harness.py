@@ -16,7 +16,7 @@ Row = dict[str, Any]
 Engine = Callable[[list[Row], list[Row]], list[Row]]
 ROOT = Path(__file__).resolve().parent.parent
 SIGNALS = ROOT / "crates/core/src/route/signals.rs"
-TUNING = ROOT / "crates/core/src/tuning.rs"
+TUNING = ROOT / "crates/index/src/tuning.rs"
 BUILD = ["cargo", "build", "--release", "--features=unstable", "--example=tuned", "--bin=asf"]
 CONTEXT = ("query", "stack", "last_reply", "loaded", "usage", "path", "command")
 

@@ -25,4 +25,4 @@ python3 -B "$ASF_SHARED/eval/replay.py" --asf "$ASF" --json | python3 eval/check
 eval/prepare.py "$ASF_SHARED/eval" pool "$scratch/pool"
 env -i HOME="$scratch" "$ASF" ingest "$scratch/pool" --out "$scratch/index" | grep "^Indexed 3917 skills"
 eval/prepare.py "$ASF_SHARED/eval" background "$scratch/background"
-cargo run --quiet --locked --example word_counts "$scratch/background" | cmp - crates/core/data/word-counts.tsv
+cargo run --quiet --locked --example word_counts "$scratch/background" | cmp - crates/index/data/word-counts.tsv

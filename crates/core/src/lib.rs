@@ -1,24 +1,16 @@
-//! Text analysis, the catalog, the index, the router and exports. Knows no hosts.
+//! The router, the listing's order and exports, with the text analysis, catalog and index of `asf-index`. Knows no hosts.
 //!
 //! Only what the `agent-skill-finder` crate re-exports is a promise. Methods marked `#[doc(hidden)]` are for
 //! the other crates of this workspace.
 
-pub mod atomic;
-mod builder;
-pub mod catalog;
-pub mod error;
 pub mod export;
-pub mod index;
-mod inspect;
 pub mod listing;
 pub mod route;
-pub mod text;
-pub mod tuning;
 #[cfg(feature = "unstable")]
 pub mod unstable;
 
-pub use builder::IndexBuilder;
-pub use error::{Error, IndexFault, Result};
+pub use asf_index::error::{Error, IndexFault, Result};
+pub use asf_index::{IndexBuilder, atomic, catalog, error, index, text, tuning};
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! Chooses the descriptions that a model starts a conversation with, before there is any prompt to route.
 
 mod abridge;
-mod everyday;
 mod priority;
 
 pub use abridge::abridge;

@@ -1,8 +1,8 @@
 //! Orders skills by how likely a conversation in this project is to need them.
 
+use asf_index::everyday::everydayness;
 use foldhash::{HashMap, HashSet};
 
-use super::everyday::everydayness;
 use crate::route::{Router, Stack, StackFit};
 use crate::text::{Cue, name_key, names};
 use crate::tuning::tuning;

@@ -3,6 +3,8 @@
 
 use std::path::PathBuf;
 
+use asf_index::situation::Situation;
+
 use super::answer::{Answer, Ranked};
 use super::context::Context;
 use super::decide::Choice;
@@ -11,7 +13,6 @@ use super::globs::with_matching_glob;
 use super::library::{Library, SkillNumber};
 use super::query::Query;
 use super::shell::{Command, commands};
-use super::situation::Situation;
 use crate::index::Facts;
 use crate::text::{Technologies, background, is_subject_word, is_tool_of_technology, name_words, term_of};
 use crate::tuning::tuning;

@@ -27,7 +27,6 @@ mod router;
 mod shell;
 mod shortlist;
 pub(crate) mod signals;
-mod situation;
 mod stack;
 mod terms;
 mod warning;

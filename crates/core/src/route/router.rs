@@ -30,6 +30,11 @@ impl Router {
         Self::layered(vec![index])
     }
 
+    /// The manifest of the skill with this id or name, as `asf schema` describes it.
+    pub fn manifest(&self, id: &str) -> Option<serde_json::Value> {
+        serde_json::to_value(self.skill(id)?.manifest).ok()
+    }
+
     /// A router over several indexes as one catalog. Of skills that share an id, the earliest layer's counts.
     #[doc(hidden)]
     pub fn layered(layers: Vec<Index>) -> Self {

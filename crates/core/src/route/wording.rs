@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use asf_index::situation::{CueKind, CueSearch, Situation};
 use foldhash::HashMap;
 
 use super::aside::{Aside, aside_at, ends_clause};
@@ -10,7 +11,6 @@ use super::lexicon::{implied_word, is_asking, is_language_go};
 use super::mention::{addresses, is_extension, is_identifier, masked};
 use super::prompt::Prompt;
 use super::reply;
-use super::situation::{CueKind, CueSearch, Situation};
 use crate::text::phrases::normalize;
 use crate::text::{
     Form, Key, Language, Technologies, is_follow_up, is_stop_character, is_subject_word, is_unspaced,

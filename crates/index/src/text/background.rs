@@ -34,7 +34,7 @@ pub fn counts(term: &str) -> Counts {
 }
 
 /// Starts to fetch a term's counts from memory.
-pub(crate) fn prefetch(term: Key) {
+pub fn prefetch(term: Key) {
     COUNTS.prefetch(term);
 }
 

@@ -85,6 +85,14 @@ impl Index {
         self.len() == 0
     }
 
+    /// A line for each file that was left out as unreadable or invalid, and for each flaw in one that
+    /// was indexed all the same. The wording may change.
+    pub fn problems(&self) -> Vec<String> {
+        let report = self.report();
+        let skipped = report.skipped.iter().filter(|skipped| skipped.reason.is_problem()).map(ToString::to_string);
+        skipped.chain(report.warnings.iter().map(ToString::to_string)).collect()
+    }
+
     /// Whether its terms are the ones that this release makes of a prompt. If not it still opens, and
     /// routes worse until it is rebuilt.
     #[doc(hidden)]
@@ -113,7 +121,8 @@ impl Index {
         self.dictionary().and_then(|dictionary| dictionary.find(&[term])).unwrap_or_default()
     }
 
-    pub(crate) fn dictionary(&self) -> Option<Dictionary<'_>> {
+    #[doc(hidden)]
+    pub fn dictionary(&self) -> Option<Dictionary<'_>> {
         Some(Dictionary {
             words: fst::raw::Fst::new(self.section(Section::Words)).ok()?,
             summary_terms: self.word_table(Section::SummaryTerms),
@@ -157,7 +166,8 @@ impl Index {
 
     /// Format 1 has none stored, and another analyzer's mean something else.
     #[inline]
-    pub(crate) fn subject(&self, skill: usize) -> Subject {
+    #[doc(hidden)]
+    pub fn subject(&self, skill: usize) -> Subject {
         let all = <[StoredSubject]>::ref_from_bytes(self.section(Section::Subjects)).unwrap_or_default();
         let stored = all.get(skill).filter(|_| self.has_current_analyzer());
         stored.map_or_else(|| Subject::of(self.id(skill)), |stored| stored.subject())
@@ -171,25 +181,29 @@ impl Index {
 
     /// Starts to fetch the skill's facts and subject from memory.
     #[inline]
-    pub(crate) fn prefetch(&self, skill: usize) {
+    #[doc(hidden)]
+    pub fn prefetch(&self, skill: usize) {
         prefetch_index(self.section(Section::Facts), skill * size_of::<Facts>());
         prefetch_index(self.section(Section::Subjects), skill * size_of::<StoredSubject>());
     }
 
     /// The same for its id and its edges.
-    pub(crate) fn prefetch_rows(&self, skill: usize) {
+    #[doc(hidden)]
+    pub fn prefetch_rows(&self, skill: usize) {
         for section in [Section::Ids, Section::Edges] {
             prefetch_index(self.row(section, skill), 0);
         }
     }
 
     /// The same for its path.
-    pub(crate) fn prefetch_path(&self, skill: usize) {
+    #[doc(hidden)]
+    pub fn prefetch_path(&self, skill: usize) {
         prefetch_index(self.card_bytes(skill, CardField::Path), 0);
     }
 
     #[inline]
-    pub(crate) fn all_facts(&self) -> &[Facts] {
+    #[doc(hidden)]
+    pub fn all_facts(&self) -> &[Facts] {
         <[Facts]>::ref_from_bytes(self.section(Section::Facts)).unwrap_or_default()
     }
 
@@ -214,16 +228,19 @@ impl Index {
         self.card_field(skill, CardField::Path)
     }
 
-    pub(crate) fn card_field(&self, skill: usize, field: CardField) -> &str {
+    #[doc(hidden)]
+    pub fn card_field(&self, skill: usize, field: CardField) -> &str {
         as_text(self.card_bytes(skill, field))
     }
 
-    pub(crate) fn card_bytes(&self, skill: usize, field: CardField) -> &[u8] {
+    #[doc(hidden)]
+    pub fn card_bytes(&self, skill: usize, field: CardField) -> &[u8] {
         self.row(Section::Cards, skill * CARD_FIELDS + field as usize)
     }
 
     /// This parses the manifest alone. The links that follow it are most of a row.
-    pub(crate) fn conditions(&self, skill: usize) -> Conditions {
+    #[doc(hidden)]
+    pub fn conditions(&self, skill: usize) -> Conditions {
         let manifest = self.row(Section::Details, skill).strip_prefix(br#"{"manifest":"#).unwrap_or_default();
         Conditions::deserialize(&mut serde_json::Deserializer::from_slice(manifest)).unwrap_or_default()
     }

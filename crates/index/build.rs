@@ -29,7 +29,7 @@ const EVERYDAY: &str = "data/everyday-words.tsv";
 /// Everything that decides which index a file gives.
 const INDEXER: [&str; 5] = [COUNTS, "src/catalog", "src/index", "src/text", "src/tuning.rs"];
 const SITUATIONS: &str = "data/situations.txt";
-/// Each kind of cue, and its name in `route::situation::CueKind`.
+/// Each kind of cue, and its name in `situation::CueKind`.
 const CUE_KINDS: [(&str, &str); 5] =
     [("says", "Says"), ("hints", "Hints"), ("pasted", "Pasted"), ("runs", "Runs"), ("files", "Files")];
 /// In the order of `text::language::STEMMERS`.
@@ -111,7 +111,7 @@ fn technologies() -> BTreeMap<String, u32> {
     rows
 }
 
-/// Writes the three files that `route::situation` reads.
+/// Writes the three files that `situation` reads.
 fn write_situations(out: &Path) -> Result<()> {
     let (mut meanings, mut cues, mut offset) = (String::new(), BTreeMap::<String, Vec<String>>::new(), 0);
     for line in fs::read_to_string(SITUATIONS)?.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {

@@ -1,4 +1,4 @@
-//! Every tuned constant, by name. The weights of the signals stand beside their functions in `route/signals.rs`.
+//! Every tuned constant, by name. The weights of the signals stand beside their functions, in core's `signals.rs`.
 //!
 //! With the `unstable` feature, a JSON object in `ASF_TUNING` overrides either by name. eval/ablate.py does that,
 //! and docs/benchmarks.md shows what each earns.

@@ -66,7 +66,7 @@ pub fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// Where the character at this position starts. `Chars` skips ahead in blocks, which `CharIndices` does not.
-pub(crate) fn char_offset(text: &str, position: usize) -> Option<usize> {
+pub fn char_offset(text: &str, position: usize) -> Option<usize> {
     if text.as_bytes().get(..=position)?.is_ascii() {
         return Some(position);
     }

@@ -17,14 +17,14 @@ mod words;
 
 pub use language::Language;
 pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
-pub(crate) use plain::char_offset;
-pub use plain::{estimate_tokens, inert, one_line, shorten};
+pub use plain::{char_offset, estimate_tokens, inert, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
 pub use subject::{Subject, is_filler, is_subject_word, name_words};
 pub use technologies::{Technologies, is_technology, is_tool_of_technology, language_of_extension};
 pub use terms::{Form, analyze, fold, pair, term_of, terms_of, written_suffix};
-pub(crate) use word_table::{Key, WordTable, encode as encode_word_table};
+pub use word_table::Key;
+pub(crate) use word_table::{WordTable, encode as encode_word_table};
 pub use words::{is_unspaced, words};
 
 /// Recorded in each index. Raise it whenever the same text would give other terms, or the same id another
