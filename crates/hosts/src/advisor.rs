@@ -56,7 +56,7 @@ pub fn by_copy(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
         || Some(file.canonicalize().ok()?.starts_with(call.session.project.as_ref()?.canonicalize().ok()?));
     let needs_copy = call.host.readable_folder().is_some() && is_in_project() != Some(true);
     let copy = needs_copy.then(|| deliver(call, file)).flatten();
-    Access::read(copy.as_deref().unwrap_or(file).display())
+    Access::read(&copy.as_deref().unwrap_or(file).to_string_lossy())
 }
 
 impl<'a> Advisor<'a> {

@@ -63,8 +63,8 @@ enum Detail {
 }
 
 impl Access {
-    pub fn read(path: impl std::fmt::Display) -> Self {
-        Self::Otherwise(format!("read {path}"))
+    pub fn read(path: &str) -> Self {
+        Self::Otherwise(["read ", path].concat())
     }
 
     pub fn words(&self) -> &str {
@@ -165,10 +165,10 @@ fn line(item: &Suggestion<'_>, detail: Detail) -> String {
 fn background_line(Background { id, description, access }: &Background<'_>) -> String {
     let name = shorten(id, NAME_CHARS);
     let text = match access {
-        Access::ByName(_) => format!("{name}: {description}"),
-        Access::Otherwise(access) => format!("{name} ({access}): {description}"),
+        Access::ByName(_) => [&name, ": ", description].concat(),
+        Access::Otherwise(access) => [&name, " (", access, "): ", description].concat(),
     };
-    format!("\n- {}", inert(&text))
+    ["\n- ", &inert(&text)].concat()
 }
 
 /// The order, where it matters, and the prerequisites that are not installed.

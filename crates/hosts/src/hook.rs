@@ -12,6 +12,8 @@ use crate::{Call, Event, Host, by_name, deadline};
 
 /// Inside the timeout that is installed with the hooks.
 const DEADLINE_SECONDS: u32 = 2;
+/// Room for a usual reply.
+const REPLY_BYTES: usize = 4096;
 
 /// Runs the hook of the host that `args` name. A usage error would exit with 2, which blocks a prompt.
 pub fn main(args: &[OsString]) -> ExitCode {
@@ -46,8 +48,12 @@ fn answer(host: &dyn Host) -> anyhow::Result<()> {
     ensure!(!is_disabled(), "ASF_DISABLE is set");
     let reply = host.respond(&Call::new(host, &event)?)?;
     let items = reply.as_array().map_or(slice::from_ref(&reply), Vec::as_slice);
-    let lines: String = items.iter().map(|item| item.to_string() + "\n").collect();
-    stdout().write_all(lines.as_bytes()).context("the reply cannot be written")
+    let mut lines = Vec::with_capacity(REPLY_BYTES);
+    for item in items {
+        serde_json::to_writer(&mut lines, item)?;
+        lines.push(b'\n');
+    }
+    stdout().write_all(&lines).context("the reply cannot be written")
 }
 
 /// With `ASF_DEBUG=1`, says why the hook adds nothing.

@@ -11,6 +11,7 @@ macro_rules! constants {
         }
 
         #[cfg(not(feature = "unstable"))]
+        #[inline]
         pub const fn tuning() -> &'static Tuning {
             &Tuning { $($name: $value,)* }
         }
@@ -225,6 +226,7 @@ constants! {
 
 /// The value in force for the constant or the signal with this name.
 #[cfg(not(feature = "unstable"))]
+#[inline]
 pub const fn weight(_name: &str, fitted: f32) -> f32 {
     fitted
 }

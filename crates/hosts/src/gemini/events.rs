@@ -134,6 +134,6 @@ fn by_name_on_demand(advisor: &Advisor<'_>, skill: &Listed<'_>) -> Access {
     if is_with_host(advisor, skill) {
         Access::Otherwise("load it with activate_skill".to_owned())
     } else {
-        Access::read(format_args!("{}{}", copy::ON_DEMAND, skill.id))
+        Access::read(&[copy::ON_DEMAND, skill.id].concat())
     }
 }

@@ -89,10 +89,12 @@ impl Facts {
     /// Format 1 did not set this.
     pub const LACKS_WHEN_TO_USE: u8 = 32;
 
+    #[inline]
     pub fn masses(self) -> [f32; 2] {
         self.masses.map(|hundredths| f32::from(hundredths.get()) / 100.0)
     }
 
+    #[inline]
     pub fn has(self, flag: u8) -> bool {
         self.flags & flag != 0
     }
@@ -110,6 +112,7 @@ impl StoredSubject {
         Self { technologies: subject.technologies.0.into(), words: subject.words }
     }
 
+    #[inline]
     pub fn subject(self) -> Subject {
         Subject { technologies: Technologies(self.technologies.get()), words: self.words }
     }
@@ -124,6 +127,7 @@ pub struct StoredEdge {
 }
 
 impl StoredEdge {
+    #[inline]
     pub fn edge(self) -> Edge {
         let relations = [Relation::DependsOn, Relation::ConflictsWith, Relation::SimilarTo, Relation::FeedsInto];
         let origins = [Origin::Declared, Origin::Linked, Origin::Typed];
@@ -152,10 +156,12 @@ impl Posting {
         packed ^ (u32::MAX << 20)
     }
 
+    #[inline]
     pub fn skill(self) -> usize {
         self.0.get() as usize % MAX_SKILLS
     }
 
+    #[inline]
     pub fn hit(self) -> Hit {
         Hit((self.0.get() >> 20) as u16)
     }
@@ -177,30 +183,36 @@ impl Hit {
     }
 
     /// The same hit with a share of its impact.
+    #[inline]
     pub fn scaled(self, share: f32) -> Self {
         Self::new(self.impact() * share, self.in_name(), self.0 & 1 != 0)
     }
 
     /// BM25F's term-frequency factor; zero where the skill lacks the term.
+    #[inline]
     pub fn impact(self) -> f32 {
         f32::from(self.0 >> 2) * Self::STEP
     }
 
     /// The impact in units of [`Hit::STEP`].
+    #[inline]
     pub fn steps(self) -> u32 {
         u32::from(self.0 >> 2)
     }
 
     /// The term's best place: 0 nowhere, 1 outside the summary, 2 in the description, 3 in the name.
+    #[inline]
     pub fn place(self) -> usize {
         usize::from(self.0 != 0) + usize::from((self.0 & 3).min(2))
     }
 
+    #[inline]
     pub fn in_name(self) -> bool {
         self.0 & 2 != 0
     }
 
     /// Whether the term is in the name or the description.
+    #[inline]
     pub fn in_summary(self) -> bool {
         self.0 & 3 != 0
     }

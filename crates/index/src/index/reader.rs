@@ -71,11 +71,13 @@ impl Index {
     }
 
     /// The bytes that [`Index::from_bytes`] takes.
+    #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
     }
 
     /// How many skills it holds.
+    #[inline]
     pub fn len(&self) -> usize {
         self.sections[Section::Facts as usize].len() / size_of::<Facts>()
     }
@@ -96,6 +98,7 @@ impl Index {
     /// Whether its terms are the ones that this release makes of a prompt. If not it still opens, and
     /// routes worse until it is rebuilt.
     #[doc(hidden)]
+    #[inline]
     pub fn has_current_analyzer(&self) -> bool {
         self.header.analyzer == ANALYZER_VERSION
     }
@@ -189,6 +192,7 @@ impl Index {
 
     /// The same for its id and its edges.
     #[doc(hidden)]
+    #[inline]
     pub fn prefetch_rows(&self, skill: usize) {
         for section in [Section::Ids, Section::Edges] {
             prefetch_index(self.row(section, skill), 0);
@@ -197,6 +201,7 @@ impl Index {
 
     /// The same for its path.
     #[doc(hidden)]
+    #[inline]
     pub fn prefetch_path(&self, skill: usize) {
         prefetch_index(self.card_bytes(skill, CardField::Path), 0);
     }
@@ -234,6 +239,7 @@ impl Index {
     }
 
     #[doc(hidden)]
+    #[inline]
     pub fn card_bytes(&self, skill: usize, field: CardField) -> &[u8] {
         self.row(Section::Cards, skill * CARD_FIELDS + field as usize)
     }
@@ -264,6 +270,7 @@ impl Index {
     }
 
     /// Empty in a damaged table.
+    #[inline]
     fn row(&self, table: Section, at: usize) -> &[u8] {
         table::row(self.section(table), at).unwrap_or_default()
     }

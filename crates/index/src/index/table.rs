@@ -19,6 +19,7 @@ pub fn encode<R: AsRef<[u8]>>(rows: impl IntoIterator<Item = R>) -> Result<Vec<u
 }
 
 /// Row `at`, or `None` past the end or in a damaged table.
+#[inline]
 pub fn row(table: &[u8], at: usize) -> Option<&[u8]> {
     let (count, rest) = U32::read_from_prefix(table).ok()?;
     let (ends, data) = <[U32]>::ref_from_prefix_with_elems(rest, count.get() as usize).ok()?;

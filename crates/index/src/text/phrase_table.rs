@@ -20,6 +20,7 @@ const MARKED_BYTES: usize = 3;
 
 /// The first word with its space, and the rest. A character of three bytes or more ends a word too, since most of
 /// those are of scripts without spaces.
+#[inline]
 pub fn split_word(text: &str) -> Option<(&str, &str)> {
     let last = text.bytes().position(|byte| byte == b' ' || byte >= 0xE0)?;
     Some(text.split_at(text.ceil_char_boundary(last + 1)))

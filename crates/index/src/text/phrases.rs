@@ -33,6 +33,7 @@ pub fn phrase_key(phrase: &str) -> String {
 }
 
 /// The places in a [`normalize`]d text where a phrase may start: each word, and each character of an unspaced script.
+#[inline]
 pub(crate) fn phrase_starts(normal: &str) -> Vec<usize> {
     let (mut starts, mut previous) = (Vec::with_capacity(normal.len() / 3), ' ');
     let is_start = |&(_, c): &(usize, char)| std::mem::replace(&mut previous, c) == ' ' || is_unspaced(c);

@@ -6,6 +6,7 @@ use std::ops::Range;
 const REACH: usize = 240;
 
 /// The sentences of `text`, which together are all of it.
+#[inline]
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut start = 0;
     std::iter::from_fn(move || {
@@ -31,6 +32,7 @@ pub fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
+#[inline]
 fn is_boundary(text: &str, at: usize) -> bool {
     let (before, after) = text.as_bytes().split_at(at);
     match before {

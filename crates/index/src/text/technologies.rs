@@ -29,18 +29,22 @@ impl Technologies {
         Self(with_implied(name))
     }
 
+    #[inline]
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    #[inline]
     pub fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
+    #[inline]
     pub fn contains(self, other: Self) -> bool {
         other.0 & !self.0 == 0
     }

@@ -27,10 +27,12 @@ impl Key {
     }
 
     /// Another key, whose slot is near this one's and so costs no second trip to memory.
+    #[inline]
     pub fn beside(self, mark: u8) -> Self {
         Self(self.0 ^ u64::from(mark) << 32)
     }
 
+    #[inline]
     fn fingerprint(self) -> u64 {
         (self.0 >> 32).max(1)
     }
@@ -46,16 +48,19 @@ impl<'a> WordTable<'a> {
         Self(bytes.as_chunks().0)
     }
 
+    #[inline]
     pub fn get(self, key: Key) -> Option<u32> {
         let slot = u64::from_le_bytes(self.0[self.place_of(key)?]);
         (slot >> 32 == key.fingerprint()).then_some(slot as u32)
     }
 
     /// Starts to fetch the key's slot from memory. Many fetches at once take little longer than one.
+    #[inline]
     pub fn prefetch(self, key: Key) {
         prefetch_index(self.0, self.home_of(key));
     }
 
+    #[inline]
     fn home_of(self, key: Key) -> usize {
         (key.0 as u32).checked_rem(self.0.len() as u32).unwrap_or(0) as usize
     }
