@@ -1,7 +1,5 @@
 //! How common a term is across skills in general. A small catalog cannot tell that "file" is an ordinary word.
 
-use std::sync::LazyLock;
-
 use super::word_table::{Key, WordTable};
 use super::words::is_unspaced;
 
@@ -11,8 +9,6 @@ static COUNTS: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_D
 pub const ALL_SKILLS: &str = "*";
 /// Its key for how many of them are in an unspaced script.
 pub const UNSPACED_SKILLS: &str = "*unspaced";
-
-static TOTALS: LazyLock<[u32; 2]> = LazyLock::new(|| [ALL_SKILLS, UNSPACED_SKILLS].map(|key| look_up(key).1));
 
 /// In how many skills a term occurs.
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,8 +25,9 @@ pub struct Counts {
 
 /// The counts of `term` in `data/word-counts.tsv`; zero for a term too rare to be listed.
 pub fn counts(term: &str) -> Counts {
-    let ((summaries, texts), [skills, unspaced]) = (look_up(term), *TOTALS);
-    Counts { summaries, texts, skills, in_script: if term.starts_with(is_unspaced) { unspaced } else { skills } }
+    let ((summaries, texts), (_, skills)) = (look_up(term), look_up(ALL_SKILLS));
+    let in_script = if term.starts_with(is_unspaced) { look_up(UNSPACED_SKILLS).1 } else { skills };
+    Counts { summaries, texts, skills, in_script }
 }
 
 /// Starts to fetch a term's counts from memory.
