@@ -188,7 +188,7 @@ impl Mark {
 
     /// The value of a line that has this mark.
     fn value_of(self, line: &str) -> Option<&str> {
-        (line.as_bytes()[0] == self as u8).then(|| line[1..].trim_end_matches(['\r', '\n']))
+        (line.as_bytes().first() == Some(&(self as u8))).then(|| line[1..].trim_end_matches(['\r', '\n']))
     }
 }
 
@@ -201,4 +201,23 @@ fn is_about_listing(line: &str) -> bool {
 /// The id comes from outside, so it never becomes part of a path.
 fn path(dir: &Path, id: &str) -> PathBuf {
     dir.join(FOLDER).join(stable_hash(id))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewind_keeps_the_listing_and_every_earlier_byte() {
+        let dir = tempfile::tempdir().unwrap();
+        let file = path(dir.path(), "id");
+        fs::create_dir(dir.path().join(FOLDER)).unwrap();
+        fs::write(&file, "é?\n\ndfirst\r\nt10\ndsecond\nilisted\nt20\ndcut sho").unwrap();
+        let mut conversation = Conversation::open(dir.path(), "id");
+        assert_eq!(Vec::from_iter(conversation.values(Mark::Suggested)), ["first", "second", "cut sho"]);
+        conversation.rewind(Mark::Offset, |offset| offset == "10");
+        conversation.add(Mark::Suggested, ["third"]);
+        drop(conversation);
+        assert_eq!(fs::read_to_string(file).unwrap(), "é?\n\ndfirst\r\nilisted\ndthird\n");
+    }
 }
