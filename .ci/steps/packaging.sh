@@ -79,7 +79,7 @@ HF_HOME=$ASF_TOOLS/models pytest --quiet -p no:cacheprovider bindings/python/tes
 (cd "$scratch" && python -m mypy.stubtest asf._native)
 
 # In a shared target folder, cargo takes one copy of the sources for another and would not rebuild.
-forget_asf() { cargo clean --quiet --release --package={agent-skill-finder,asf-{audit,core,hosts,mcp,packages}}; }
+forget_asf() { cargo clean --quiet --release --package={agent-skill-finder,asf-{audit,core,hosts,index,mcp,packages}}; }
 forget_asf
 cargo install --locked --git "file://$repository" agent-skill-finder --root "$scratch/git"
 check "cargo install --git" "$scratch/git/bin/asf"

@@ -1,4 +1,4 @@
-# Type-checks core and hosts, which are all that the hook runs, for macOS and Windows. Nothing is linked or run for them.
+# Type-checks index, core and hosts, which are all that the hook runs, for macOS and Windows. Nothing is linked or run for them.
 toolchain=$ASF_TOOLS/rust
 targets=(aarch64-apple-darwin x86_64-pc-windows-msvc)
 [ -x "$toolchain/bin/cargo" ] ||
@@ -7,4 +7,4 @@ targets=(aarch64-apple-darwin x86_64-pc-windows-msvc)
 
 PATH=$toolchain/bin:$PATH cargo check --locked --quiet --package asf-core --package asf-hosts "${targets[@]/#/--target=}" \
   --target-dir target/platforms --config 'target.x86_64-unknown-linux-gnu.linker="cc"'
-echo "core and hosts type-check for ${targets[*]}"
+echo "index, core and hosts type-check for ${targets[*]}"

@@ -6,7 +6,7 @@ use crate::text::{Key, WordTable};
 
 /// build.rs describes the lines.
 static MEANINGS: &str = include_str!(concat!(env!("OUT_DIR"), "/meanings.txt"));
-/// For each cue, where its part of [`USES`] starts and ends, in 16 bits each.
+/// For each cue, where its part of `USES` starts and ends, in 16 bits each.
 static CUES: WordTable<'_> = WordTable::new(include_bytes!(concat!(env!("OUT_DIR"), "/cues")));
 static USES: &[(Situation, CueKind)] = include!(concat!(env!("OUT_DIR"), "/cue-uses.rs"));
 
@@ -22,7 +22,7 @@ pub enum CueKind {
     Files,
 }
 
-/// A situation, by the offset of its lines in [`MEANINGS`].
+/// A situation, by the offset of its lines in `MEANINGS`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Situation(u16);
 
