@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use asf_core::listing::abridge;
+pub use asf_core::listing::inert;
 use asf_core::route::{Answer, Entry, Reason, Warning};
-pub use asf_core::text::inert;
 use asf_core::text::{one_line, shorten};
 
 /// Claude Code and Cursor take 10,000 characters, and Codex as many bytes.

@@ -17,7 +17,7 @@ mod words;
 
 pub use language::Language;
 pub use names::{Cue, Name, marked_names, name_key, names, quoted_names};
-pub use plain::{char_offset, estimate_tokens, inert, one_line, shorten};
+pub use plain::{char_offset, estimate_tokens, one_line, shorten};
 pub use sentences::{line_at, sentence_around, sentences};
 pub use stop_words::{is_follow_up, is_stop_character, is_stop_word};
 pub use subject::{Subject, is_filler, is_subject_word, name_words};

@@ -20,23 +20,6 @@ pub fn one_line(text: &str) -> String {
     line
 }
 
-/// `text`, unable to start a line or to close the tag that a host wraps it in.
-pub fn inert(text: &str) -> String {
-    let (mut inert, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.bytes().position(|byte| !matches!(byte, b' '..=b';' | b'=' | b'?'..=b'~')) {
-        inert.push_str(&rest[..at]);
-        let mut chars = rest[at..].chars();
-        inert.extend(chars.next().map(|c| match c {
-            '<' => '‹',
-            '>' => '›',
-            _ if c.is_control() || matches!(c, '\u{2028}' | '\u{2029}') => ' ',
-            _ => c,
-        }));
-        rest = chars.as_str();
-    }
-    inert + rest
-}
-
 /// The text that follows an escape character, without the `[31m` that would have coloured it.
 fn after_colour(text: &str) -> &str {
     let rest = text.strip_prefix('[').map(|code| code.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';'));
