@@ -17,11 +17,13 @@ SECTIONS { /DISCARD/ : { *(.eh_frame) *(.gcc_except_table*) } } INSERT AFTER .te
 /* The end of the code does not fill a huge page, and is slow to map. It gets the parsers, which no prompt runs. */
 SECTIONS {
   .parsers : {
-    *(.text.*serde_saphyr* .text.*granit_parser* .text.*jsonc_parser* .text.*toml_* .text.*pulldown_cmark*)
+    *(.text.*serde_saphyr* .text.*granit_parser* .text.*jsonc_parser* .text.*pulldown_cmark*)
+    *(.text.*toml_edit* .text.*toml_parser*)
     *libencoding_rs-*:(.rodata*)
   }
 } INSERT AFTER .iplt;
 ";
+const WITHOUT_PROC: &str = include_str!("src/bin/asf-hook/without_proc.rs");
 const LIBRARIES: [&str; 7] = ["c", "m", "gcc_s", "pthread", "dl", "rt", "util"];
 
 fn main() -> io::Result<()> {
@@ -49,11 +51,11 @@ fn main() -> io::Result<()> {
     // Not every linker can fold identical functions, follow that layout, and keep constants in one segment with the
     // code. Only a segment that spans a huge page can be mapped with one.
     let shrinking = ["-Wl,--icf=all,--no-eh-frame-hdr,--no-rosegment".to_owned(), format!("-T{}", layout.display())];
-    let compact = [&linking[..], &shrinking].concat();
+    let wrapping = ["-Wl,--wrap=_dl_get_origin,--wrap=pthread_getattr_np".to_owned()];
+    let compact = [&linking[..], &shrinking, &wrapping].concat();
     for args in [&compact[..], &linking] {
         if works(args, &out)? {
             args.iter().for_each(|arg| println!("cargo::rustc-link-arg-bin=asf-hook={arg}"));
-            println!("cargo::rustc-link-arg-bin=asf-hook=-Wl,--wrap=_dl_get_origin");
             return Ok(());
         }
     }
@@ -64,7 +66,7 @@ fn main() -> io::Result<()> {
 /// Links and runs a program that starts a thread, as indexing does. Some systems have no static glibc.
 fn works(args: &[String], out: &Path) -> io::Result<bool> {
     let (source, probe) = (out.join("probe.rs"), out.join("probe"));
-    fs::write(&source, "fn main() { std::thread::spawn(|| ()).join().unwrap() }")?;
+    fs::write(&source, [WITHOUT_PROC, "fn main() { std::thread::spawn(|| ()).join().unwrap() }"].concat())?;
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
     rustc.arg(&source).arg("-o").arg(&probe).args(args.iter().map(|arg| format!("-Clink-arg={arg}")));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));

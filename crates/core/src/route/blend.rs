@@ -59,7 +59,7 @@ fn own_mass(term: &Term<'_>) -> f32 {
 fn earned(recalled: &Recalled, terms: &Terms<'_>) -> Vec<f32> {
     let [mut totals, mut best] = [(); 2].map(|()| vec![0.0_f32; recalled.candidates.len()]);
     let mut by_word: Vec<(usize, usize)> = terms.terms.iter().zip(0..).map(|(term, at)| (term.word(at), at)).collect();
-    by_word.sort();
+    by_word.sort_unstable();
     for alternatives in by_word.chunk_by(|a, b| a.0 == b.0) {
         if let [(_, at)] = *alternatives {
             let weight = terms.terms[at].weight;

@@ -151,7 +151,7 @@ impl<'a> Wording<'a> {
         let mut wording = reader.wording;
         let negated = prompt.asides.iter().filter(|aside| aside.is_negated);
         wording.prohibitions = negated.map(|aside| normalize(&prompt.typed[aside.range.clone()])).collect();
-        wording.situations.sort_by(|a, b| b.certainty.total_cmp(&a.certainty));
+        wording.situations.sort_by_cached_key(|found| !found.certainty.to_bits());
         Self { tone: if accepts_offer { wording.tone } else { tone }, normal, accepts_offer, ..wording }
     }
 

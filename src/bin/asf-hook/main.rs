@@ -3,6 +3,9 @@
 // Rust's own start reads /proc/self/maps to report stack overflows, which takes a twentieth of the hook's time.
 #![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod without_proc;
+
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -15,13 +18,4 @@ fn main() -> ExitCode {
 #[unsafe(export_name = "main")]
 extern "C" fn start() -> std::ffi::c_int {
     (main() != ExitCode::SUCCESS).into()
-}
-
-/// A static glibc starts by reading /proc/self/exe, in case `dlopen` should meet `$ORIGIN` in a path. build.rs has it
-/// call this instead, which says that the origin is unknown, as it is without /proc.
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-#[expect(unsafe_code)]
-#[unsafe(export_name = "__wrap__dl_get_origin")]
-extern "C" fn unknown_origin() -> isize {
-    -1
 }
