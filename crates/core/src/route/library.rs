@@ -33,7 +33,6 @@ impl Library {
     }
 
     /// The skill's layer and its position there.
-    #[inline]
     pub fn locate(&self, skill: SkillNumber) -> (&Index, usize) {
         let mut at = skill;
         for layer in &self.layers {
@@ -68,13 +67,11 @@ impl Library {
         layer.id(at)
     }
 
-    #[inline]
     pub fn facts(&self, skill: SkillNumber) -> Facts {
         let (layer, at) = self.locate(skill);
         layer.facts(at)
     }
 
-    #[inline]
     pub fn prefetch(&self, skill: SkillNumber) {
         let (layer, at) = self.locate(skill);
         layer.prefetch(at);
@@ -90,7 +87,6 @@ impl Library {
         layer.prefetch_path(at);
     }
 
-    #[inline]
     pub fn subject(&self, skill: SkillNumber) -> Subject {
         let (layer, at) = self.locate(skill);
         layer.subject(at)

@@ -22,7 +22,6 @@ pub struct Candidate {
 
 impl Candidate {
     /// Of equal scores, the earlier skill comes first.
-    #[inline]
     pub fn best_first(&self, other: &Self) -> Ordering {
         other.score.total_cmp(&self.score).then(self.skill.cmp(&other.skill))
     }
@@ -38,7 +37,6 @@ pub struct Recalled {
 
 impl Recalled {
     /// How each candidate holds the term at this position.
-    #[inline]
     pub fn column(&self, term: usize) -> &[Hit] {
         &self.hits[term * self.height..][..self.candidates.len()]
     }

@@ -151,6 +151,7 @@ impl<'a> Wording<'a> {
         let mut wording = reader.wording;
         let negated = prompt.asides.iter().filter(|aside| aside.is_negated);
         wording.prohibitions = negated.map(|aside| normalize(&prompt.typed[aside.range.clone()])).collect();
+        // Positive floats sort as their bits do, and this sort takes less code than `sort_by`.
         wording.situations.sort_by_cached_key(|found| !found.certainty.to_bits());
         Self { tone: if accepts_offer { wording.tone } else { tone }, normal, accepts_offer, ..wording }
     }
